@@ -1,0 +1,76 @@
+"""Typed columns, ready for fitting."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from treestab.arrays import Floats, Ints
+
+Kind = Literal["numeric", "date", "ordered", "categorical"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One typed column. NaN is missing, whatever the kind.
+
+    `values` holds numbers, seconds since 1970 for dates, or positions in `levels`. Levels are
+    sorted by name when categorical, and run from lowest to highest when ordered.
+    """
+
+    name: str
+    kind: Kind
+    values: Floats
+    levels: tuple[str, ...] = ()
+
+    def take(self, positions: Ints) -> "Column":
+        return replace(self, values=self.values[positions])
+
+    def recode(self, levels: tuple[str, ...]) -> "Column":
+        """The same cells as positions in other levels; -1 for a level that is not among them."""
+        if not self.levels:
+            return replace(self, levels=levels)
+        position = {level: code for code, level in enumerate(levels)}
+        codes = np.array([*(position.get(level, -1) for level in self.levels), np.nan])
+        old = np.nan_to_num(self.values, nan=len(self.levels)).astype(np.intp)
+        return replace(self, values=codes[old], levels=levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where the rows came from, and what was left out on the way."""
+
+    name: str  # the path as given, "-" for standard input, or "DataFrame"
+    sha256: str
+    rows_set_aside: Mapping[str, Ints] = field(default_factory=dict)  # reason -> row numbers
+    columns_set_aside: Mapping[str, str] = field(default_factory=dict)  # name -> reason
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Rows that can be sent down a tree. Every array has one entry per row, in file order."""
+
+    origin: Origin
+    predictors: tuple[Column, ...]
+    rows: Ints  # row numbers, from 1
+    lines: Ints | None  # the line of a text file on which each row starts
+    labels: Column | None  # the `--id` column, else the first label column
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def label(self, position: int) -> str | None:
+        if self.labels is None or np.isnan(code := self.labels.values[position]):
+            return None
+        return self.labels.levels[int(code)]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(Records):
+    """Rows that a tree can be fitted to: each has a response and a positive weight."""
+
+    response: Column  # numeric, or categorical for classes
+    weight: Column | None
+    exposure: Column | None

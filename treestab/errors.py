@@ -1,0 +1,17 @@
+"""The error that users can mend, and help in wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad data or bad options. The message names the cause and the mend."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or lists the first few when none is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if nearest := get_close_matches(word.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    names = [repr(choice) for choice in by_folded.values()]
+    return f"Choose from {', '.join(names[:8])}{', ...' if len(names) > 8 else '.'}"

@@ -1,0 +1,1 @@
+"""What users can ask for. Imports neither NumPy nor pandas, so that `--help` is quick."""
