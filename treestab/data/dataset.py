@@ -1,7 +1,8 @@
 """Typed columns, ready for fitting."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -42,10 +43,18 @@ class Origin:
     """Where the rows came from, and what was left out on the way."""
 
     name: str  # the path as given, "-" for standard input, or "DataFrame"
-    sha256: str
+    digest: str | Callable[[], str]  # the SHA-256, or a way to work it out when it is wanted
     rows_set_aside: Mapping[str, Ints] = field(default_factory=dict)  # reason -> row numbers
     columns_set_aside: Mapping[str, str] = field(default_factory=dict)  # name -> reason
     notices: tuple[str, ...] = ()
+    # Spellings that settle doubts in a second file.
+    decimal: str | None = None
+    date_orders: Mapping[str, str] = field(default_factory=dict)  # column -> "dmy", "mdy"...
+
+    @cached_property
+    def sha256(self) -> str:
+        """Of a file's bytes, or of a DataFrame's names and values."""
+        return self.digest if isinstance(self.digest, str) else self.digest()
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from treestab.errors import InputError
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -21,3 +23,11 @@ class Reading:
     decimal: str | None = None
     na: tuple[str, ...] = ()
     date_format: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"--decimal takes . or , and not {self.decimal!r}.")
+        if self.date_format is not None and "%" not in self.date_format:
+            raise InputError(
+                f"--date-format takes codes such as '%d/%m/%Y', and not {self.date_format!r}."
+            )

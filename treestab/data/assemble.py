@@ -1,0 +1,92 @@
+"""Put the converted columns of one source together as Records or a Dataset."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treestab.data.convert import Converter
+from treestab.data.dataset import Column, Dataset, Origin, Records
+from treestab.data.levels import as_text, without_unused_levels
+from treestab.data.names import find_name, matching_names
+from treestab.data.predictors import Selection, column_like
+from treestab.data.response import unusable_rows
+from treestab.data.sources import Opened
+
+
+@dataclass(frozen=True)
+class Assembler:
+    name: str
+    opened: Opened
+    converter: Converter
+
+    def find(self, like: Column) -> str:
+        """This table's name for a column of the first one."""
+        return find_name(like.name, self.opened.table.columns, "the first table's column")
+
+    def column_like(self, like: Column) -> Column:
+        return column_like(self.converter, self.find(like), like)
+
+    def unused_columns(self, like: Dataset) -> dict[str, str]:
+        """Why each column that `like` does not use is set aside."""
+        columns = self.opened.table.columns
+        used = (*like.predictors, like.response, like.weight, like.exposure, like.labels)
+        reasons: dict[str, str | None] = {
+            column.name: None for column in used if column is not None
+        }
+        outcome: dict[str, str | None] = dict.fromkeys(columns, "not in the first table")
+        for name, reason in {**reasons, **like.origin.columns_set_aside}.items():
+            outcome |= dict.fromkeys(matching_names(name, columns), reason)
+        return {name: reason for name, reason in outcome.items() if reason}
+
+    def labels(self, name: str | None) -> Column | None:
+        return (
+            None if name is None else as_text(self.opened.table.columns[name]).as_categories(name)
+        )
+
+    def labels_like(self, like: Dataset) -> Column | None:
+        if like.labels is None:
+            return None
+        names = matching_names(like.labels.name, self.opened.table.columns)
+        labels = self.labels(next(iter(names), None))
+        return None if labels is None else replace(labels, name=like.labels.name)
+
+    def records(self, selection: Selection, labels: Column | None) -> Records:
+        """Every row of the table."""
+        table, converter = self.opened.table, self.converter
+        origin = Origin(
+            self.name,
+            self.opened.digest,
+            rows_set_aside={"total": np.sort(table.totals)} if table.totals else {},
+            columns_set_aside=selection.set_aside,
+            notices=(*table.notices, *converter.notices),
+            decimal=min(converter.marks) if len(converter.marks) == 1 else None,
+            date_orders=converter.date_orders,
+        )
+        lines = table.lines if self.opened.is_text_file else None
+        return Records(origin, tuple(selection.predictors), table.rows, lines, labels)
+
+    def dataset(
+        self,
+        records: Records,
+        response: Column,
+        weight: Column | None,
+        exposure: Column | None,
+        loss: str | None,
+    ) -> Dataset:
+        """The records that can be fitted."""
+        reasons = unusable_rows(self.opened.table, response, weight, exposure, loss)
+        if not reasons:
+            return Dataset(**vars(records), response=response, weight=weight, exposure=exposure)
+        used = np.flatnonzero(~np.any(list(reasons.values()), axis=0))
+        set_aside = {reason: records.rows[rows] for reason, rows in reasons.items()}
+        origin = records.origin
+        return Dataset(
+            origin=replace(origin, rows_set_aside={**set_aside, **origin.rows_set_aside}),
+            predictors=tuple(without_unused_levels(c.take(used)) for c in records.predictors),
+            rows=records.rows[used],
+            lines=None if records.lines is None else records.lines[used],
+            labels=None if records.labels is None else records.labels.take(used),
+            response=without_unused_levels(response.take(used)),
+            weight=None if weight is None else weight.take(used),
+            exposure=None if exposure is None else exposure.take(used),
+        )
