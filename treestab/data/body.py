@@ -46,16 +46,15 @@ class Body:
         numbers = {
             at: numeric_column(frame[at].to_numpy(dtype=float))
             for at in range(width)
-            if frame[at].dtype.kind in "iuf"
+            if at not in as_text and frame[at].dtype.kind in "iuf"
         }
-        doubtful = self._doubtful(numbers)
-        again = [at for at in range(width) if at not in as_text and at not in numbers] + doubtful
-        if again:
-            frame[sorted(again)] = self._read(width, mark, again, only=again)
-        return [
-            numbers[at] if at in numbers and at not in doubtful else Text.of(frame[at])
-            for at in range(width)
-        ]
+        for at in self._doubtful(numbers):
+            del numbers[at]
+        # Asking for text doubles pandas' time, so it is asked only where it did not give it.
+        intact = {at for at in as_text if isinstance(frame[at].dtype, pd.StringDtype)}
+        if again := [at for at in range(width) if at not in numbers and at not in intact]:
+            frame[again] = self._read(width, mark, again, only=again)
+        return [numbers[at] if at in numbers else Text.of(frame[at]) for at in range(width)]
 
     def _doubtful(self, numbers: dict[int, Column]) -> list[int]:
         """The columns of whole numbers that may have lost leading zeros or last digits."""
@@ -63,6 +62,10 @@ class Body:
         if whole and has_zero_padded_field(self.data, self.separator):
             return whole
         return [at for at in whole if (np.abs(numbers[at].values) >= EXACT_WHOLE_NUMBERS).any()]
+
+    def _has_padding(self) -> bool:
+        """Whether spaces could change how a line splits. Skipping them slows pandas down."""
+        return self.separator == " " or (b'"' in self.data and b" " in self.data)
 
     def _read(
         self, width: int, mark: str | None, as_text: Collection[int], only: list[int] | None = None
@@ -81,10 +84,10 @@ class Body:
                 header=None,
                 sep=self.separator,
                 decimal=mark if mark and mark != self.separator else _NO_MARK,
-                skipinitialspace=True,
+                skipinitialspace=self._has_padding(),
                 compression=None,
                 usecols=only,
-                dtype=dict.fromkeys(as_text, "str"),
+                dtype="str" if only else None,
                 keep_default_na=False,
                 na_values=missing,
             )

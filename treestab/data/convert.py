@@ -62,10 +62,13 @@ class Converter:
         return replace(text.as_categories(name).recode(levels), kind="ordered")
 
     def _parse_numbers(self, name: str, text: Text, mend: str) -> Floats:
+        strays = text.filled & ~text.numeric
+        if self.table.lines is not None and strays.any() and text.first_of(strays) == 0:
+            mend += " If this is a row of units or a second header, delete it."
         self.table.refuse_levels(
             name,
             text,
-            text.filled & ~text.numeric,
+            strays,
             f"is not a number. Correct it, or pass it to --na if it means missing.{mend}",
         )
         mark = self._decimal_mark(name, text)

@@ -37,9 +37,12 @@ def read_delimited(
 
     Columns whose names pass `keep_text` are not parsed as numbers.
     """
+    if 3 * data[:200].count(0) > len(data[:200]):
+        raise InputError("It is full of NUL bytes. If it is text, try --encoding utf-16-le.")
     if b"\r" in data and count_byte(data, "\r") != count_byte(data, "\n"):
-        data, path = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n"), None
-        data = data.replace(b"\r", b"\n")
+        data, path = _with_plain_line_ends(data), None
+    line_ends = count_byte(data, "\n")
+    check_shape(line_ends, 1)
     separator = choose_separator(data, reading.separator)
     head = read_head(data, separator)
     position = require_header(head)
@@ -56,7 +59,9 @@ def read_delimited(
     plain = {at for at, column in enumerate(by_column) if is_plain(column, mark)}
     as_text = {at for at, name in enumerate(names) if at not in plain or keep_text(name)}
 
-    rows = _read_even_rows(body, header, len(names), mark, as_text)
+    lines = _line_numbers_after(header, data, line_ends)
+    check_shape(len(lines), len(names))
+    rows = _read_even_rows(body, lines, len(names), mark, as_text)
     rows = rows or _read_uneven_rows(body, header, names, mark, as_text)
     table = replace(
         name_columns(names, rows.columns, f"The header on line {header.line}"),
@@ -78,6 +83,19 @@ def ragged_error(line: int, fields: int, width: int) -> InputError:
         f"Line {line} has {fields} field{'s' * (fields != 1)}, but the header has {width}. "
         f"{mend}, or name the right separator with --separator."
     )
+
+
+def _with_plain_line_ends(data: bytes) -> bytes:
+    for line_end in (b"\r\r\n", b"\r\n", b"\r"):
+        data = data.replace(line_end, b"\n")
+    return data
+
+
+def _line_numbers_after(header: Row, data: bytes, line_ends: int) -> Ints:
+    """The lines below the header, less a few blank ones at the end."""
+    tail = data[-100:]
+    last_line = line_ends + 1 - tail.count(b"\n", len(tail.rstrip()))
+    return np.arange(header.last_line + 1, last_line + 1)
 
 
 def _start_of_line(data: bytes, line: int) -> int:
@@ -114,27 +132,22 @@ def _mark_to_parse(proven: set[str], separator: str) -> str | None:
 
 
 def _read_even_rows(
-    body: Body, header: Row, width: int, mark: str | None, as_text: set[int]
+    body: Body, lines: Ints, width: int, mark: str | None, as_text: set[int]
 ) -> _Rows | None:
     """The quick way, for a file in which every line is one full row. None for any other."""
-    data, stop = body.data, len(body.data)
-    while data[stop - 1] in b"\r\n":
-        stop -= 1
-    count = count_byte(data, "\n", body.start, stop) + 1
-    check_shape(count, width)
     try:
         columns = body.parse(width, mark, as_text)
     except (pd.errors.ParserError, pd.errors.EmptyDataError):
         return None
-    if length(columns[0]) != count or _has_blank_row(columns):
+    if length(columns[0]) != len(lines) or _has_blank_row(columns):
         return None
     # pandas refuses long rows but pads short ones, which then end in a blank.
     if blank(columns[-1]).any():
         texts = [cells for cells in columns if isinstance(cells, Text)]
         quoted = sum(_occurrences(text, body.separator) for text in texts)
-        if count_byte(data, body.separator, body.start) != count * (width - 1) + quoted:
+        if count_byte(body.data, body.separator, body.start) != len(lines) * (width - 1) + quoted:
             return None
-    return _Rows(columns, np.arange(count) + header.last_line + 1, {})
+    return _Rows(columns, lines, {})
 
 
 def _has_blank_row(columns: Sequence[Cells]) -> bool:

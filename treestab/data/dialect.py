@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from treestab.data import limits
 from treestab.data.header import HEAD_ROWS, Row, find_header
-from treestab.data.limits import check_shape
 from treestab.data.text import clean, quote
 from treestab.errors import InputError
 
@@ -26,7 +26,7 @@ def split_rows(data: bytes, separator: str, start: int = 0, line: int = 1) -> It
     """The rows that are not blank, from byte `start` of UTF-8 text, which is on line `line`."""
     stream = io.BytesIO(data)
     stream.seek(start)
-    reader = csv.reader(map(bytes.decode, stream), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(_lines(stream), delimiter=separator, skipinitialspace=True)
     lines_above = line - 1
     try:
         for cells in reader:
@@ -50,7 +50,7 @@ def read_head(data: bytes, separator: str) -> list[Row]:
     head: list[Row] = []
     cells = 0
     for row in islice(split_rows(data, separator, start, line), HEAD_ROWS):
-        check_shape(1, len(row.cells))
+        limits.check_shape(1, len(row.cells))
         head.append(row._replace(cells=list(map(clean, row.cells))))
         cells += len(row.cells)
         if cells > _HEAD_CELLS and len(head) >= _LEAST_HEAD_ROWS:
@@ -77,6 +77,12 @@ def choose_separator(data: bytes, option: str | None) -> str:
     if present and len(scores) == 1:
         return max(present, key=lambda separator: start.count(ord(separator)))
     return max(scores, key=scores.__getitem__)
+
+
+def _lines(stream: io.BytesIO) -> Iterator[str]:
+    while line := stream.readline(limits.MAX_LINE_BYTES + 1):
+        limits.check_line(len(line))
+        yield line.decode()
 
 
 def _score(head: list[Row]) -> tuple[bool, int]:

@@ -51,6 +51,8 @@ def read_series(series: pd.Series) -> Cells:
         text = Text(series.cat.codes.to_numpy(), []).rename(names)
         column = text.as_categories("")
         return Column("", "ordered", column.values, column.levels) if dtype.ordered else column
+    if dtype.kind == "b":
+        return read_series(series.astype("category"))
     if dtype.kind == "f" or (dtype.kind in "iu" and not _has_long_numbers(series)):
         return numeric_column(series.to_numpy(dtype=float, na_value=np.nan))
     if dtype.kind == "M":

@@ -27,22 +27,21 @@ def is_identifier(table: Table, name: str) -> bool:
         return bool((np.diff(cells.values) == 1).all())
     if name not in table.unnamed and not _ID_HEADER.fullmatch(words):
         return False
-    if isinstance(cells, Text):
-        return _all_different(len(cells.levels), cells)
-    return _all_different(pd.Series(cells.values).nunique(), cells)
+    return _all_different(cells)
 
 
 def is_label_text(text: Text) -> bool:
     """Whether the levels are too many to be categories."""
     levels = len(text.levels)
-    return _all_different(levels, text) or (levels >= _MANY_LEVELS and 2 * levels > len(text.codes))
+    return _all_different(text) or (levels >= _MANY_LEVELS and 2 * levels > len(text.codes))
 
 
 def check_ids(table: Table, name: str) -> None:
     """Raise an error unless the `--id` column gives each row a name of its own."""
-    text = as_text(table.columns[name])
-    table.refuse(name, blank(text), "the id is empty. Fill it in, or choose another --id.")
-    if len(text.levels) < len(table):
+    cells = table.columns[name]
+    table.refuse(name, blank(cells), "the id is empty. Fill it in, or choose another --id.")
+    if not _all_different(cells):
+        text = as_text(cells)
         first = text.first_of(text.counts > 1)
         second = int(np.flatnonzero(text.codes == text.codes[first])[1])
         raise table.error(
@@ -53,7 +52,8 @@ def check_ids(table: Table, name: str) -> None:
         )
 
 
-def _all_different(distinct: int, cells: Cells) -> bool:
+def _all_different(cells: Cells) -> bool:
+    distinct = len(cells.levels) if isinstance(cells, Text) else pd.Series(cells.values).nunique()
     # A flag that is set on one or two rows is no label.
     filled = length(cells) - int(blank(cells).sum())
     return distinct == filled and 2 * filled > length(cells)

@@ -9,9 +9,10 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
+from treestab.arrays import Floats
 from treestab.data.dataset import Column
 from treestab.data.frames import spell
-from treestab.data.numbers import parse_figure, tidy
+from treestab.data.numbers import EXACT_WHOLE_NUMBERS, parse_figure, tidy
 from treestab.data.table import Cells
 from treestab.data.text import Text, single_spaced
 
@@ -25,7 +26,7 @@ def as_text(cells: Cells) -> Text:
         return cells
     codes, distinct = pd.factorize(cells.values)
     if cells.kind == "numeric":
-        return Text(codes, list(map(tidy, distinct.tolist())))
+        return Text(codes, _tidy_all(distinct))
     if cells.kind == "date":
         return Text(codes, [spell(_EPOCH + timedelta(seconds=s)) for s in distinct.tolist()])
     return Text(codes, [cells.levels[int(code)] for code in distinct])
@@ -67,6 +68,12 @@ def respell(text: Text, known: Sequence[str], ignore_case: bool = False) -> Text
         return level if match in present and match.isdecimal() and level.isdecimal() else match
 
     return text.rename(map(respelt, text.levels))
+
+
+def _tidy_all(numbers: Floats) -> list[str]:
+    if (np.abs(numbers) < EXACT_WHOLE_NUMBERS).all() and (np.floor(numbers) == numbers).all():
+        return list(map(str, numbers.astype(np.int64).tolist()))  # much quicker for a million ids
+    return list(map(tidy, numbers.tolist()))
 
 
 def _meaning(level: str) -> object:

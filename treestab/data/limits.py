@@ -3,6 +3,7 @@
 from treestab.errors import InputError
 
 MAX_BYTES = 2 * 2**30
+MAX_LINE_BYTES = 4 * 2**20
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 250_000_000
@@ -13,6 +14,14 @@ def check_bytes(size: int) -> None:
         raise InputError(
             f"The data is larger than the limit of {MAX_BYTES / 2**30:g} GiB, unpacked. "
             "Use a sample of the rows, or fewer columns."
+        )
+
+
+def check_line(size: int) -> None:
+    if size > MAX_LINE_BYTES:
+        raise InputError(
+            f"A line is longer than the limit of {MAX_LINE_BYTES / 2**20:g} MiB. "
+            "Check that this is a table, with one row to a line."
         )
 
 

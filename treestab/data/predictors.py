@@ -7,8 +7,10 @@ from treestab.data.dataset import Column
 from treestab.data.infer import content_of, predictor
 from treestab.data.labels import is_identifier, is_label_text
 from treestab.data.levels import as_text, categories, respell
+from treestab.data.numbers import MISSING
 from treestab.data.roles import Roles
 from treestab.data.table import is_empty
+from treestab.data.text import Text
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ def _predictor_or_reason(converter: Converter, roles: Roles, name: str) -> Colum
         return converter.ordered(name, roles.ordered[name])
     if name in roles.categorical and not unlisted:
         return categories(name, cells)
+    if isinstance(cells, Text) and len(cells.levels) <= len(MISSING) and not cells.filled.any():
+        return "empty"
     if name not in roles.features and is_identifier(table, name):
         return "label"
     content = content_of(cells, converter.reading.date_format)

@@ -9,8 +9,8 @@ _BLOCK = 2**18  # small enough to stay in the cache
 _LONGEST_CODE = 20  # longer runs of digits are never parsed as numbers
 
 
-def count_byte(data: bytes, character: str, start: int = 0, stop: int | None = None) -> int:
-    blocks = _blocks(np.frombuffer(data, np.uint8)[start:stop], overlap=0)
+def count_byte(data: bytes, character: str, start: int = 0) -> int:
+    blocks = _blocks(np.frombuffer(data, np.uint8)[start:], overlap=0)
     return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
 
 
@@ -18,10 +18,11 @@ def has_zero_padded_field(data: bytes, separator: str) -> bool:
     """Whether some field may be a code such as 00501, which a parser would take for 501."""
 
     def is_digit(byte: NDArray[np.uint8]) -> NDArray[np.bool_]:
-        return (byte >= ord("0")) & (byte <= ord("9"))
+        return np.asarray(byte - np.uint8(ord("0")) < 10)  # lower bytes wrap round
 
     def is_edge(byte: NDArray[np.uint8]) -> NDArray[np.bool_]:
-        return (byte <= ord('"')) | (byte == ord(separator))  # space, line end or quote
+        is_space_or_quote = byte <= ord('"')  # line ends too
+        return np.asarray(is_space_or_quote | (byte == ord(separator)))
 
     for block in _blocks(np.frombuffer(data, np.uint8), overlap=_LONGEST_CODE):
         starts = is_edge(block[:-2]) & (block[1:-1] == ord("0")) & is_digit(block[2:])

@@ -28,6 +28,7 @@ from treestab.options.reading import Reading
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -129,8 +130,10 @@ def _to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, bool]:
             raise InputError(f"--encoding {quote(encoding)} is unknown. Try cp1250.") from error
         except UnicodeError as error:
             raise InputError(f"It is not {encoding} text. Try another --encoding.") from error
+    # With no samples taken, the first encoding that decodes every byte wins. Judging samples
+    # for likeness to prose misreads tables of symbols and short codes.
     match = from_bytes(
-        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+        raw, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(
@@ -158,5 +161,5 @@ def _read_parquet(raw: bytes) -> pd.DataFrame:
     except InputError:
         raise
     except (ArrowException, OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"The Parquet file is damaged ({error}). Export it again.") from error
+        raise InputError("The Parquet file is damaged. Export it again.") from error
     return frame

@@ -111,8 +111,9 @@ def _judge_last_row(table: Table, mark: str) -> tuple[bool, bool]:
         if not is_bare:  # "Total loss" may be a level, and "Total 2024" a total
             return bool(sums) and (has_gaps or len(table) > _LEAST_ADDENDS), False
         among_numbers = any(cells.is_mostly(cells.numeric) for cells in labels)
-        summarises = len(largest) == len(amounts) or any(map(_ends_in_summary, amounts))
-        return has_gaps or among_numbers or summarises, True
+        follows_total = any(_BARE_LABEL.fullmatch(cells.cell(-2)) for cells in labels)
+        summarises = any(map(_ends_in_summary, amounts)) or any(map(_ends_near_sum, largest))
+        return has_gaps or among_numbers or follows_total or summarises, True
 
     proven = [values for values in sums if _addends(values) >= _LEAST_ADDENDS]
     has_words = any(_ends_in_word(cells, mark) for cells in columns)

@@ -42,7 +42,7 @@ def read_workbook(raw: bytes, sheet: str | None) -> Table:
         raise
     except (*_DAMAGE, ValueError, RuntimeError) as error:
         raise InputError(
-            f"This is not a workbook that can be read ({error}). Save it again as xlsx or CSV."
+            "It is a damaged or locked workbook, or some other archive. Save it as xlsx or CSV."
         ) from error
     table = _read_sheet(rows)
     if len(names) > 1:
