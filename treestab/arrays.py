@@ -1,6 +1,8 @@
-"""Names for the array types used throughout."""
+"""Array types, tables of parallel arrays, and ragged groups."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,3 +10,116 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Base of dataclasses whose fields are arrays of one length: many records, few objects."""
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def take(self, index: Ints | Bools) -> Self:
+        if index.dtype == np.bool_:
+            index = np.flatnonzero(index)
+        return type(self)(*(field.take(index, axis=0) for field in vars(self).values()))
+
+    def put(self, index: Ints, records: Self) -> None:
+        for name, field in vars(self).items():
+            field[index] = getattr(records, name)
+
+    def blank(self, length: int) -> Self:
+        """A table of the same types, for `put` to fill."""
+        arrays = vars(self).values()
+        return type(self)(*(np.zeros((length, *array.shape[1:]), array.dtype) for array in arrays))
+
+    @classmethod
+    def concat(cls, tables: Sequence[Self]) -> Self:
+        if len(tables) == 1:
+            return tables[0]
+        names = [field.name for field in fields(cls)]
+        return cls(*(np.concatenate([getattr(table, name) for table in tables]) for name in names))
+
+
+class Groups:
+    """Consecutive runs in a flat array. The reductions need every run to have an entry."""
+
+    def __init__(self, counts: Ints) -> None:
+        self.counts = counts
+        self.ends = np.cumsum(counts)
+        self.starts = self.ends - counts
+
+    @classmethod
+    def of_equal(cls, *keys: Array) -> "Groups":
+        """The runs over which no key changes."""
+        changes = np.zeros(len(keys[0]) + 1, dtype=bool)
+        changes[[0, -1]] = True
+        for key in keys:
+            changes[1:-1] |= key[1:] != key[:-1]
+        return cls(np.diff(np.flatnonzero(changes)))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def spread(self, per_group: Array) -> Array:
+        """Each group's value, repeated for each of its entries."""
+        return per_group.repeat(self.counts, axis=-1)
+
+    def owners(self) -> Ints:
+        return self.spread(np.arange(len(self)))
+
+    def counting_from(self, firsts: Ints) -> Ints:
+        """`concatenate([arange(first, first + count) ...])`."""
+        entries = self.spread((firsts - self.starts).astype(np.intp, copy=False))
+        entries += np.arange(len(entries))
+        return entries
+
+    def sum(self, entries: Array) -> Array:
+        return np.add.reduceat(entries, self.starts, axis=-1)
+
+    def min(self, entries: Array) -> Array:
+        return np.minimum.reduceat(entries, self.starts, axis=-1)
+
+    def max(self, entries: Array) -> Array:
+        return np.maximum.reduceat(entries, self.starts, axis=-1)
+
+
+def portions(sizes: Ints, limit: int) -> Iterator[Ints]:
+    """Positions in `sizes`, in consecutive portions that hold about `limit` each."""
+    starts = np.cumsum(sizes) - sizes
+    runs = Groups.of_equal(starts // limit)
+    return (np.arange(start, end) for start, end in zip(runs.starts, runs.ends, strict=True))
+
+
+def stable_order(keys: Ints) -> Ints:
+    """`argsort(keys, kind="stable")` for keys that are not negative, several times as fast."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed = keys.astype(np.int64) << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
+
+
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """Where each distinct key first occurs, by rising key, and which of them each entry has."""
+    order = stable_order(keys)
+    runs = Groups.of_equal(keys[order])
+    which = np.empty(len(keys), dtype=np.intp)
+    which[order] = runs.owners()
+    return order[runs.starts], which
+
+
+def paired(major: Array, minor: Array) -> NDArray[np.complex128]:
+    """Keys that sort and search by `major`, then `minor`: NumPy orders complex numbers so."""
+    keys = np.empty(np.broadcast_shapes(major.shape, minor.shape), dtype=np.complex128)
+    keys.real, keys.imag = major, minor
+    return keys
+
+
+def ratio(numerator: Array | float, denominator: Array) -> Floats:
+    """`numerator / denominator`, and 0 where the denominator is not positive."""
+    return np.asarray(numerator / np.where(denominator > 0, denominator, np.inf))

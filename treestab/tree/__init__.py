@@ -1,0 +1,1 @@
+"""The split search, growth, pruning, and the fitted tree."""

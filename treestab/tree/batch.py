@@ -1,0 +1,78 @@
+"""Nodes of like size, padded into rectangles small enough to be scanned in cache."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treestab.arrays import Array, Ints
+from treestab.tree.lines import Spacing, Summand
+from treestab.tree.losses.base import Extremes, Statistics, Terms
+from treestab.tree.training import Frontier
+
+BLOCK = 1 << 17  # elements in one array of a block
+SMALL_BLOCK = 1 << 12  # below this, padding costs less than another block would
+FIXED_POINT_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
+
+
+def like_sized(sizes: Ints, lanes: int, least_width: int) -> Iterator[Ints]:
+    """Positions in `sizes`, largest first, in batches that need little padding."""
+    order = np.argsort(-sizes, kind="stable")
+    negated, start = -sizes[order], 0
+    while start < len(order):
+        width = -int(negated[start])
+        similar = int(np.searchsorted(negated, -0.8 * width, side="right")) - start
+        count = max(similar, SMALL_BLOCK // (width * lanes))
+        count = max(min(count, BLOCK // max(width, least_width)), 1)
+        yield order[start : start + count]
+        start += count
+
+
+class Batch:
+    """Some nodes of a frontier as arrays of the shape (nodes, width)."""
+
+    def __init__(self, frontier: Frontier, nodes: Ints, extremes: Extremes | None = None) -> None:
+        self.training, self.nodes = frontier.training, nodes
+        self.sizes = frontier.sets.counts[nodes]
+        self.width = int(self.sizes.max())
+        self._starts = frontier.sets.starts[nodes]
+        self.filled = np.arange(self.width) < self.sizes[:, None]
+        self.rows = self.padded(frontier.sets.rows, self.training.lanes.padding_row).astype(np.intp)
+        self.terms = self._terms(frontier.statistics)
+        self.extremes = extremes.take(nodes) if extremes else None
+        self._spacing: Spacing | None = None
+
+    def padded(self, per_entry: Array, padding: int = 0) -> Array:
+        """Values for the frontier's entries, in this batch's shape."""
+        if len(self.nodes) == 1:
+            return per_entry[..., None, self._starts[0] : self._starts[0] + self.width]
+        entries = self._starts[:, None] + np.arange(self.width)
+        return np.where(self.filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
+
+    def _terms(self, statistics: Statistics) -> Terms:
+        residuals = self.padded(statistics.residuals)
+        if statistics.weight is None:
+            return Terms(None, [Summand(residual) for residual in residuals])
+        weight = self.padded(statistics.weight)
+        lightest = weight.min(axis=-1, where=self.filled, initial=np.inf)
+        fixed_point = bool((weight.sum(axis=-1) < FIXED_POINT_RANGE * lightest).all())
+        first, *others = (Summand(values, fixed_point) for values in (weight, *residuals))
+        return Terms(first, others)
+
+    def spacing(self) -> Spacing:
+        if self._spacing is None:
+            left = np.arange(1.0, self.width + 1)[None, None]
+            self._spacing = Spacing(left, self.sizes, self.training.model.min_leaf)
+        return self._spacing
+
+    def codes(self, lanes: Ints) -> Ints:
+        """Each row's code: (lanes, nodes, width).
+
+        `lanes` has the shape (lanes, 1) to cross them with the nodes, or (1, nodes) to pair them.
+        """
+        every = self.training.lanes
+        if lanes.shape[1] > 1:
+            return every.codes.take(every.offset(lanes)[..., None] + self.rows, mode="wrap")
+        codes = np.empty((len(lanes), *self.rows.shape), dtype=every.codes.dtype)
+        for source, out in zip(every.source[lanes[:, 0]], codes, strict=True):
+            every.codes[source].take(self.rows, out=out, mode="wrap")
+        return codes

@@ -1,0 +1,80 @@
+"""A batch of nodes scanned along some lanes."""
+
+import numpy as np
+
+from treestab.arrays import Bools, Ints
+from treestab.tree.batch import Batch
+from treestab.tree.cuts import Cuts
+from treestab.tree.lanes import MISSING_FIRST
+from treestab.tree.levels import LevelOrder
+from treestab.tree.lines import Lines, Slots, SortedLines, TalliedLines
+from treestab.tree.losses.base import AdditiveLoss
+from treestab.tree.rules import NONE
+from treestab.tree.training import Training
+
+ROWS_PER_TALLY = 4  # rows to a distinct value at which counting beats sorting
+
+
+def is_tallied(training: Training, lanes: Ints, widths: Ints | int) -> Bools:
+    few_values = (training.lanes.size[lanes] + 3) * ROWS_PER_TALLY <= widths
+    return few_values & isinstance(training.loss, AdditiveLoss)
+
+
+class Block:
+    """Every cut of a batch along lanes of one kind, scored. `lanes` is as in `Batch.codes`."""
+
+    def __init__(self, batch: Batch, lanes: Ints) -> None:
+        self.batch, self.lanes = batch, lanes
+        training, every = batch.training, batch.training.lanes
+        self.levels = LevelOrder(batch, lanes) if every.categorical[lanes.flat[0]] else None
+        codes = self.levels.places_of_rows() if self.levels else batch.codes(lanes)
+        highest = int(every.size[lanes].max()) + 2
+        missing_first = every.missing_first[lanes][..., None]
+        self.lines: Lines
+        if is_tallied(training, lanes, batch.width).all():
+            min_leaf = training.model.min_leaf
+            self.lines = TalliedLines(codes, highest, batch.sizes, min_leaf, missing_first)
+        else:
+            repeats = bool(every.repeats[lanes].any())
+            self.lines = SortedLines(codes, highest, batch.spacing(), repeats, missing_first)
+        self.sides = training.loss.sides(self.lines, batch.terms, batch.extremes)
+
+    def valid(self) -> Bools:
+        admitted = self.sides.admitted
+        return self.lines.valid() if admitted is None else self.lines.valid() & admitted
+
+    def cuts(self, chosen: Bools) -> Cuts:
+        """The cuts marked in an array of the lines' shape."""
+        lane, node, slot = np.unravel_index(np.flatnonzero(chosen), self.lines.shape)
+        return self.cuts_at((lane, node, slot))
+
+    def cuts_at(self, slots: Slots) -> Cuts:
+        lines, sides, training = self.lines, self.sides, self.batch.training
+        lane = np.broadcast_to(self.lanes, lines.shape[:2])[slots[:2]]
+        count = lines.pick(lines.spacing.left, slots).astype(np.intp)
+        last = self.batch.sizes[slots[1]] - 1
+        first = np.zeros_like(last)
+        asked = np.array([count - 2, count - 1, count, count + 1, first, first + 1, last - 1, last])
+        places = lines.code_at(slots, np.clip(asked, 0, last))
+        places[(asked < 0) | (asked > last)] = NONE
+        is_missing = (places[4:6] == MISSING_FIRST) | (places[6:] > training.lanes.size[lane])
+
+        line = slots[0] * lines.shape[1] + slots[1]
+        gain = sides.gain[slots]
+        left, right = sides.sums_at(lines, slots)
+        return Cuts(
+            node=self.batch.nodes[slots[1]],
+            lane=lane,
+            count=count,
+            gain=gain,
+            reach=np.sqrt(gain) if sides.reach is None else sides.reach[slots],
+            before=places[0],
+            low=places[1],
+            high=places[2],
+            after=places[3],
+            missing=is_missing.sum(axis=0),
+            order=self.levels.keep(line) if self.levels else np.full(len(lane), NONE),
+            moved=np.full(len(lane), NONE, dtype=np.int32),
+            left=left,
+            right=right,
+        )

@@ -1,0 +1,73 @@
+"""Greedy growth, a level at a time, of one tree or of many."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from treestab.arrays import Floats, Ints
+from treestab.tree.cuts import Cuts
+from treestab.tree.forest import Forest, Nodes
+from treestab.tree.prune import Bars, best_first, clears, may_pay, prune, pruning_loss
+from treestab.tree.rules import Rules
+from treestab.tree.search import Survey, winners
+from treestab.tree.sets import RowSets
+from treestab.tree.training import Frontier, Training, may_split
+from treestab.work import report_progress
+
+
+class Growth(NamedTuple):
+    """Trees before pruning, with what the search learned on the way."""
+
+    training: Training
+    nodes: Nodes  # the roots come first
+    bars: Bars
+    cuts: Cuts  # by rule
+    lane_gains: Floats  # (rules, lanes): the best gain in each lane of the rule's node
+
+    def pruned(self, bars: Bars | None = None) -> Forest:
+        """The finished trees, held to their own bars or to higher ones."""
+        training, bars = self.training, bars or self.bars
+        nodes, roots = self.nodes.take(np.arange(len(self.nodes))), np.arange(len(bars))
+        nodes.unlink(~clears(nodes.gain, nodes.loss, bars.gain[nodes.tree]))
+        return finish(training, nodes, roots, bars, self.cuts.rules(training))
+
+
+def finish(training: Training, nodes: Nodes, roots: Ints, bars: Bars, rules: Rules) -> Forest:
+    """Prune grown trees, in place, and give their nodes the values that they predict."""
+    prune(training, nodes, roots, bars)
+    nodes = replace(nodes, value=training.loss.reported_value(nodes, bars.root_value[nodes.tree]))
+    return Forest(nodes, roots, rules, training.orders, training.model.like == "rpart")
+
+
+def grow(training: Training, sets: RowSets, depth: int = 0, bars: Bars | None = None) -> Growth:
+    """Grow a tree on each set of rows. For subtrees, give their depth and their roots' bars."""
+    model, tree = training.model, np.arange(len(sets))
+    levels: list[Nodes] = []
+    cuts: list[Cuts] = []
+    lane_gains: list[Floats] = []
+    while True:
+        frontier = Frontier(training, sets)
+        nodes = Nodes.leaves(frontier.summary, tree, depth)
+        levels.append(nodes)
+        bars = bars or Bars.set_by(training, frontier.summary)
+        loss = pruning_loss(training, nodes, bars.root_value[tree])
+        is_open = may_split(model, nodes, depth) & may_pay(training, loss, bars.price[tree])
+        if model.max_leaves and len(levels) > 1:
+            # A split that best-first growth passes over now will never be taken up.
+            chosen = best_first(Nodes.concat(levels), np.arange(len(bars)), model.max_leaves)
+            is_open &= np.tile(chosen[-len(nodes) - len(levels[-2]) : -len(nodes)][levels[-2].is_split], 2)
+
+        survey = Survey.blank(frontier).scan(frontier, np.flatnonzero(is_open))
+        nodes.gain[:] = survey.best
+        parents = np.flatnonzero(is_open & clears(nodes.gain, nodes.loss, bars.gain[tree]))
+        nodes.link(parents, sum(map(len, cuts)), sum(map(len, levels)))
+        cuts.append(winners(frontier, survey, parents))
+        lane_gains.append(survey.gain[parents])
+        if not len(parents):
+            return Growth(
+                training, Nodes.concat(levels), bars, Cuts.concat(cuts), np.concatenate(lane_gains)
+            )
+        sets, tree, depth = cuts[-1].divide(training, sets), np.tile(tree[parents], 2), depth + 1
+        if len(bars) == 1:
+            report_progress("Growing the tree", depth / model.max_depth)

@@ -1,0 +1,152 @@
+"""Predictors, sorted once and kept as ranks.
+
+A *lane* is one way to put a column's rows in order, so that every candidate split is a cut across
+a lane. A numeric column has a lane with missing values last and, if it has any, another with them
+first. A categorical column has a lane for each way that its levels are ordered.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treestab.arrays import Bools, Floats, Ints
+from treestab.data.dataset import Column
+from treestab.work import in_parallel
+
+MISSING_FIRST = 0  # the code of a missing value in a lane that has them first
+LAST = np.finfo(float).max  # stands in for a missing value while sorting
+EXHAUSTIVE_LEVELS = 10  # with three or more classes, every subset of this many levels is tried
+
+
+@dataclass(frozen=True, eq=False)
+class Lanes:
+    """Codes run from 1 to `size`; `size + 1` is missing and `size + 2` pads a short node."""
+
+    codes: Ints  # (sources, rows + 1); the extra row is the padding
+    values: tuple[Floats, ...]  # per column: the value of each code, infinite for missing
+    # The rest have one entry per lane.
+    source: Ints  # its row of `codes`
+    column: Ints
+    size: Ints
+    categorical: Bools
+    missing_first: Bools
+    repeats: Bools  # whether two rows may share a code
+    component: Ints  # the part of the response whose mean orders the levels; -1 for a fixed order
+    fixed_order: Floats  # (lanes, codes): the sort key of each level in a fixed order
+
+    def __len__(self) -> int:
+        return len(self.column)
+
+    @property
+    def padding_row(self) -> int:
+        return int(self.codes.shape[1]) - 1
+
+    def offset(self, lanes: Ints) -> Ints:
+        """Add a row to this, and pass it to `codes.take`, for the row's code in the lane."""
+        return self.source[lanes] * int(self.codes.shape[1])
+
+    def take(self, rows: Ints) -> "Lanes":
+        """The lanes of these rows, which may repeat."""
+        codes = self.codes.take(np.append(rows, self.padding_row), axis=1)
+        return replace(self, codes=codes, repeats=self.repeats | (np.bincount(rows).max() > 1))
+
+    def precedence(self, lanes: Ints, place: Ints) -> Ints:
+        """A key that is lowest for the cut that wins a tie: column, threshold, missing right."""
+        second = self.missing_first[lanes]
+        return (lanes - second).astype(np.int64) << 33 | place.astype(np.int64) << 1 | second
+
+
+def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Lanes:
+    """Sort each column. `components` is the number of classes, or 1 for a numeric response."""
+    gaps = [bool(np.isnan(column.values.min())) for column in columns]
+    two_lanes = np.array(
+        [gap and column.kind != "categorical" for gap, column in zip(gaps, columns, strict=True)],
+        dtype=bool,
+    )
+    sources = np.arange(len(columns)) + np.cumsum(two_lanes) - two_lanes
+    codes = np.empty((len(columns) + two_lanes.sum(), rows + 1), dtype=np.uint32)
+
+    def rank(index: int) -> Floats:
+        values = _rank(columns[index], gaps[index], out=codes[sources[index]])
+        if two_lanes[index]:
+            last = codes[sources[index]]
+            codes[sources[index] + 1] = np.where(last == len(values) - 1, MISSING_FIRST, last)
+        return values
+
+    indices = range(len(columns))
+    values = tuple(in_parallel(rank, indices) if rows > 5000 else map(rank, indices))
+
+    lanes: list[tuple[int, int, int, Sequence[int]]] = []
+    for index, column in enumerate(columns):
+        levels = len(column.levels) + gaps[index]
+        if column.kind != "categorical":
+            lanes += [(index, second, 0, ()) for second in range(1 + two_lanes[index])]
+        elif components <= 2:
+            lanes.append((index, 0, components - 1, ()))
+        elif levels <= EXHAUSTIVE_LEVELS:
+            lanes += [(index, 0, -1, order) for order in _orders_with_every_subset(levels)]
+        else:
+            lanes += [(index, 0, component, ()) for component in range(components)]
+
+    owner, second, component = np.array([lane[:3] for lane in lanes], np.intp).reshape(-1, 3).T
+    fixed_order = np.zeros((len(lanes), EXHAUSTIVE_LEVELS + 3))
+    for keys, (*_, order) in zip(fixed_order, lanes, strict=True):
+        keys[1 : len(order) + 1] = np.argsort(order)
+    size = np.array([len(table) - 2 for table in values], dtype=np.intp)[owner]
+    categorical = np.array([column.kind == "categorical" for column in columns], dtype=bool)[owner]
+    return Lanes(
+        codes=codes,
+        values=values,
+        source=sources[owner] + second,
+        column=owner,
+        size=size,
+        categorical=categorical,
+        missing_first=second.astype(bool),
+        repeats=categorical | (size < rows),
+        component=component,
+        fixed_order=fixed_order,
+    )
+
+
+def _rank(column: Column, has_gaps: bool, out: Ints) -> Floats:
+    """Write the column's codes to `out`, and return the value of each code."""
+    cells = column.values
+    if column.levels:
+        present = np.arange(len(column.levels), dtype=float)
+        out[:-1] = np.where(np.isnan(cells), len(present), cells) + 1
+    else:
+        order, ordered = _sort(np.where(np.isnan(cells), LAST, cells) if has_gaps else cells)
+        is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]])
+        out[order] = np.cumsum(is_new, dtype=np.uint32)
+        present = ordered.take(np.flatnonzero(is_new))[: -1 if has_gaps else None]
+    out[-1] = len(present) + 2
+    return np.concatenate([[np.inf], present, [np.inf]])
+
+
+def _sort(cells: Floats) -> tuple[Ints, Floats]:
+    """`argsort` and the sorted cells, by a plain sort of cells that end in their row's number."""
+    mask = (1 << len(cells).bit_length()) - 1
+    tagged = cells.view(np.int64) & ~mask
+    tagged |= np.arange(len(cells))
+    tagged.view(np.float64).sort()
+    order = tagged & mask
+    ordered = cells.take(order)
+    if (ordered[1:] < ordered[:-1]).any():  # some cells differ only in the bits that were lent
+        mended = np.argsort(ordered, kind="stable")
+        return order[mended], ordered[mended]
+    return order, ordered
+
+
+def _orders_with_every_subset(levels: int) -> list[list[int]]:
+    """The fewest orders whose cuts give every division of the levels in two.
+
+    The last level stays on the right, and the subsets of the others are laid out in symmetric
+    chains (de Bruijn's construction), each a start and the levels added to it one by one.
+    """
+    chains: list[tuple[list[int], list[int]]] = [([], [])]
+    for level in range(levels - 1):
+        chains = [(start, [*added, level]) for start, added in chains] + [
+            ([*start, level], added[:-1]) for start, added in chains if added
+        ]
+    return [list(dict.fromkeys([*start, *added, *range(levels)])) for start, added in chains]

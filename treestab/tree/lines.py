@@ -1,0 +1,166 @@
+"""A block of nodes put in order along their lanes.
+
+A *line* is one node along one lane. Arrays have the shape (lanes, nodes, slots), with nodes padded
+to one width so that sums restart, exactly, at each line. Cut `j` falls after slot `j`.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from treestab.arrays import Array, Bools, Floats, Ints, ratio
+from treestab.tree.lanes import MISSING_FIRST
+
+Slots = tuple[Ints, Ints, Ints]  # lane, node and slot of some cuts in a block
+
+
+class Spacing:
+    """How many rows lie on each side of each cut. Sorted lines of the same nodes share one."""
+
+    def __init__(self, left: Floats, sizes: Ints, min_leaf: int) -> None:
+        self.left = left
+        self.right = sizes[:, None] - left
+        self.allowed = (left >= min_leaf) & (self.right >= min_leaf)
+        self.balance = ratio(sizes[:, None] * self.allowed, left * self.right)
+        self.memo: dict[str, Any] = {}  # for what a loss derives from these alone
+
+
+class Summand:
+    """Per-row values of the shape (nodes, width), to be summed along lines."""
+
+    def __init__(self, values: Floats, fixed_point: bool = True) -> None:
+        self.values, self.fixed_point = values, fixed_point
+        self._fixed: tuple[Ints, Ints, Floats] | None = None
+
+    def fixed(self) -> tuple[Ints, Ints, Floats]:
+        """The values as whole multiples of a unit for each node, their totals, and the units.
+
+        NumPy accumulates integers ten times as fast as floats, and with no rounding.
+        """
+        if self._fixed is None:
+            size = np.abs(self.values).sum(axis=-1, keepdims=True)
+            unit = np.ldexp(1.0, np.frexp(size)[1] - 62)
+            multiples = np.rint(self.values / unit).astype(np.int64)
+            self._fixed = multiples, multiples.sum(axis=-1), unit
+        return self._fixed
+
+
+class Lines(ABC):
+    shape: tuple[int, ...]
+    spacing: Spacing
+    boundary: Bools | None  # where a cut parts two values; None for everywhere
+
+    @abstractmethod
+    def arrange(self, entries: Array) -> Array:
+        """Per-row values of the shape (nodes, width), moved to their slots."""
+
+    @abstractmethod
+    def code_at(self, cuts: Slots, places: Ints) -> Ints:
+        """The code of the row that stands at each place, from 0, on each cut's line."""
+
+    def left_sums(self, summand: Summand) -> Floats:
+        return np.cumsum(self.arrange(summand.values), axis=-1)
+
+    def both_sums(self, summand: Summand) -> tuple[Floats, Floats]:
+        arranged = self.arrange(summand.values)
+        # Summed from its own end: the total less the left would lose a light side's digits.
+        right = np.zeros_like(arranged)
+        np.cumsum(arranged[..., :0:-1], axis=-1, out=right[..., -2::-1])
+        return np.cumsum(arranged, axis=-1), right
+
+    def valid(self) -> Bools:
+        allowed = self.spacing.allowed
+        valid = allowed if self.boundary is None else allowed & self.boundary
+        return np.broadcast_to(valid, self.shape)
+
+    def pick(self, per_cut: Array, cuts: Slots) -> Array:
+        return np.broadcast_to(per_cut, self.shape)[cuts]
+
+
+class SortedLines(Lines):
+    """One row to a slot."""
+
+    def __init__(
+        self, codes: Ints, highest: int, spacing: Spacing, repeats: bool, missing_first: Bools
+    ) -> None:
+        self.shape, self.spacing = codes.shape, spacing
+        _, nodes, width = codes.shape
+        # Sorting each code together with its row's place is far quicker than an argsort.
+        self._bits = (width - 1).bit_length()
+        narrow = highest.bit_length() + self._bits <= 32
+        keys: Array = codes.astype(np.uint32 if narrow else np.int64, copy=False)
+        keys <<= self._bits
+        keys |= np.arange(width, dtype=keys.dtype)
+        keys.sort(axis=-1)
+        self._keys = keys
+        self.order = (keys & (1 << self._bits) - 1).astype(np.intp, copy=False)
+        if nodes > 1:
+            self.order += np.arange(0, nodes * width, width)[:, None]
+
+        self.boundary = None
+        if repeats:
+            ordered = keys >> self._bits
+            self.boundary = np.zeros(self.shape, dtype=bool)
+            np.not_equal(ordered.ravel()[1:], ordered.ravel()[:-1], out=self.boundary.ravel()[:-1])
+            if missing_first.any():
+                has_missing = ordered[..., :1] == MISSING_FIRST
+                self.boundary &= (ordered != MISSING_FIRST) & (has_missing | ~missing_first)
+
+    def arrange(self, entries: Array) -> Array:
+        return entries.take(self.order, mode="wrap")  # "wrap" skips the bounds check
+
+    def _running(self, multiples: Ints, totals: Ints) -> Ints:
+        running = self.arrange(multiples)
+        # One flat pass, which frees the GIL; each line starts by cancelling the one before.
+        flat = running.ravel()
+        flat[self.shape[2] :: self.shape[2]] -= np.tile(totals, self.shape[0])[:-1]
+        np.cumsum(flat, out=flat)
+        return running
+
+    def left_sums(self, summand: Summand) -> Floats:
+        multiples, totals, unit = summand.fixed()
+        sums = self._running(multiples, totals).astype(float)
+        sums *= unit
+        return sums
+
+    def both_sums(self, summand: Summand) -> tuple[Floats, Floats]:
+        if not summand.fixed_point:
+            return super().both_sums(summand)
+        multiples, totals, unit = summand.fixed()
+        running = self._running(multiples, totals)
+        left = running * unit
+        return left, np.subtract(totals[:, None], running, out=running) * unit
+
+    def code_at(self, cuts: Slots, places: Ints) -> Ints:
+        return (self._keys[cuts[0], cuts[1], places] >> self._bits).astype(np.int32)
+
+
+class TalliedLines(Lines):
+    """One code to a slot: quicker where a column has few values."""
+
+    def __init__(
+        self, codes: Ints, highest: int, sizes: Ints, min_leaf: int, missing_first: Bools
+    ) -> None:
+        lanes, nodes, _ = codes.shape
+        self.shape = (lanes, nodes, highest + 1)
+        self._bins = codes + np.arange(lanes * nodes).reshape(lanes, nodes, 1) * (highest + 1)
+        counts = self._tally(None)
+        self._running = np.cumsum(counts)
+        self._width = codes.shape[-1]
+        self.spacing = Spacing(np.cumsum(counts, axis=-1, dtype=float), sizes, min_leaf)
+        self.boundary = counts > 0
+        self.boundary &= self.boundary[..., :1] | ~missing_first
+        self.boundary[..., MISSING_FIRST] = False
+
+    def _tally(self, weights: Floats | None) -> Array:
+        lanes, nodes, slots = self.shape
+        return np.bincount(self._bins.ravel(), weights, lanes * nodes * slots).reshape(self.shape)
+
+    def arrange(self, entries: Array) -> Floats:
+        return self._tally(np.broadcast_to(entries, self._bins.shape).ravel())
+
+    def code_at(self, cuts: Slots, places: Ints) -> Ints:
+        line = cuts[0] * self.shape[1] + cuts[1]
+        found = np.searchsorted(self._running, line * self._width + places, side="right")
+        return (found % self.shape[2]).astype(np.int32)

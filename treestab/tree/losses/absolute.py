@@ -1,0 +1,153 @@
+"""Absolute error. A leaf predicts its weighted median: the midpoint, if a range would do."""
+
+import numpy as np
+
+from treestab.arrays import Floats, Groups, Ints, paired, ratio, stable_order
+from treestab.data.dataset import Dataset
+from treestab.errors import InputError
+from treestab.tree.lines import Lines, SortedLines
+from treestab.tree.losses.base import (
+    CANCELLATION,
+    Cases,
+    Extremes,
+    Loss,
+    Sides,
+    Statistics,
+    Summary,
+    Terms,
+)
+from treestab.tree.losses.quantiles import range_quantiles
+
+HALF_TOLERANCE = 1e-11  # a running weight this near half of the total is half
+WEIGHT_RANGE = 1e9
+
+
+class Absolute(Loss):
+    name = "absolute"
+
+    def cases(self, data: Dataset) -> Cases:
+        cases = super().cases(data)
+        if cases.weight is not None and cases.weight.max() > WEIGHT_RANGE * cases.weight.min():
+            raise InputError(
+                f"--loss absolute needs weights within a factor of {WEIGHT_RANGE:g} of each other "
+                f"to find medians exactly. Row {data.rows[cases.weight.argmin()]} is too light: "
+                "give it weight 0."
+            )
+        return cases
+
+    def summarise(self, cases: Cases, groups: Groups) -> tuple[Summary, Statistics]:
+        ranked = _Ranked(cases, groups.owners())
+        deviations = cases.target - groups.spread(ranked.median)
+        loss = groups.sum(np.abs(deviations[0]) * cases.weights())
+        summary = Summary(groups.counts, ranked.weight, ranked.median[:, None], loss)
+        return summary, Statistics(cases.weight, deviations)
+
+    def without(
+        self, cases: Cases, groups: Groups, summary: Summary, entries: Ints, owner: Ints
+    ) -> Summary:
+        ranked, whole = _Ranked(cases, groups.owners()), summary.take(owner)
+        omitted = cases.take(entries)
+        median, place = ranked.median_without(entries)
+        loss = ranked.loss_at(place) - omitted.weights() * np.abs(
+            omitted.target[0] - ranked.target[place]
+        )
+        return Summary(whole.rows - 1, whole.weight - omitted.weights(), median[:, None], loss)
+
+    def level_keys(
+        self, cases: Cases, level: Ints, levels: int, omitted: Ints
+    ) -> tuple[Floats, Floats]:
+        present = np.bincount(level, minlength=levels) > 0
+        owner = (np.cumsum(present) - 1)[level]
+        ranked, keys = _Ranked(cases, owner), np.zeros(levels)
+        keys[present] = ranked.median
+        vague = cases.take(omitted).weights() > (1 - CANCELLATION) * ranked.weight[owner[omitted]]
+        return keys, np.where(vague, np.nan, ranked.median_without(omitted)[0])
+
+    def sides(self, lines: Lines, terms: Terms, extremes: Extremes | None) -> Sides:
+        assert isinstance(lines, SortedLines)
+        deviations = terms.residuals[0].values
+        width = lines.shape[-1]
+        in_node = lines.spacing.right[0] >= 0
+        weight = in_node * (1.0 if terms.weight is None else terms.weight.values)
+        lane, node, slot = cuts = np.nonzero(lines.valid())
+        line = lane * lines.shape[1] + node
+        # Every left side, then every right side, as a range of slots on a line.
+        spans = np.concatenate([line, line]), np.append(0 * slot, slot + 1), np.append(
+            slot + 1, np.full_like(slot, width)
+        )
+        leeway = np.zeros((1, 1))
+        if extremes:
+            leeway = np.array([[0], [-0.5], [0.5]]) * np.tile(extremes.heaviest[node, 0], 2)
+        quantiles, losses = range_quantiles(lines, deviations, weight, *spans, leeway)
+
+        gain = np.zeros(lines.shape)
+        node_loss = (np.abs(deviations) * weight).sum(axis=-1)
+        gain[cuts] = np.maximum(node_loss[node] - losses.reshape(2, -1).sum(axis=0), 0)
+        if not extremes:
+            return Sides(gain, None)
+        # A row saves at most its weight times the distance between the side's median without it
+        # and the node's, and that median lies between the outer quantiles.
+        distance = np.abs(quantiles).reshape(6, -1).max(axis=0)
+        reach = gain.copy()
+        reach[cuts] += extremes.heaviest[node, 0] * distance
+        return Sides(gain, np.sqrt(reach))
+
+    def row_loss(self, target: Floats, prediction: Floats) -> Floats:
+        return np.asarray(np.abs(target - prediction)[0])
+
+    def slope(self, target: Floats, prediction: Floats) -> Floats:
+        return np.sign(prediction - target)
+
+
+class _Ranked:
+    """Groups sorted by response, with the running share of each group's weight."""
+
+    def __init__(self, cases: Cases, owner: Ints) -> None:
+        by_target = np.argsort(cases.target[0])
+        self._order = by_target[stable_order(owner[by_target])]
+        self._groups = groups = Groups(np.bincount(owner))
+        self._owner = groups.owners()
+        self.target = cases.target[0, self._order]
+        weights = cases.weights()[self._order]
+        self.weight = groups.sum(weights)
+        self._share = weights / groups.spread(self.weight)
+        self._running = self._accumulate(self._share)
+        self._keys = paired(self._owner, self._running)
+        low, high = (self._find(np.arange(len(groups)), np.array(0.5), side) for side in (-1, 1))
+        self.median = self.target[low] / 2 + self.target[high] / 2
+
+    def _accumulate(self, shares: Floats) -> Floats:
+        """Running sums that restart at each group. Resetting keeps the total near 1."""
+        groups, steps = self._groups, shares.copy()
+        steps[groups.starts[1:]] -= groups.sum(shares)[:-1]
+        running = np.cumsum(steps)
+        return np.asarray(running - groups.spread((running - shares)[groups.starts]))
+
+    def _find(self, group: Ints, share: Floats, side: int) -> Ints:
+        """The place at which the running share reaches (-1) or passes (1) `share`."""
+        place = np.searchsorted(self._keys, paired(group, share + side * HALF_TOLERANCE))
+        return np.minimum(place, self._groups.ends[group] - 1)
+
+    def median_without(self, entries: Ints) -> tuple[Floats, Ints]:
+        """The median of each entry's group without it, and the place of a row that is one."""
+        places = np.empty_like(self._order)
+        places[self._order] = np.arange(len(places))
+        own = places[entries]
+        group, share = self._owner[own], self._share[own]
+
+        def find(side: int) -> Ints:
+            below = self._find(group, (1 - share) / 2, side)
+            return np.where(below < own, below, self._find(group, (1 + share) / 2, side))
+
+        low, high = find(-1), find(1)
+        return self.target[low] / 2 + self.target[high] / 2, low
+
+    def loss_at(self, places: Ints) -> Floats:
+        """The loss of each place's whole group when it predicts the response at that place."""
+        groups, group = self._groups, self._owner[places]
+        deviations = self.target - groups.spread(self.median)
+        moments = deviations * self._share
+        scale = groups.sum(np.abs(moments))
+        below = self._accumulate(ratio(moments, groups.spread(scale)))[places] * scale[group]
+        tilt = deviations[places] * (2 * self._running[places] - 1)
+        return np.asarray(self.weight[group] * (groups.sum(moments)[group] - 2 * below + tilt))

@@ -1,0 +1,103 @@
+"""The rules on a tree's size, applied to many trees at once. The trees must share no nodes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treestab.arrays import Bools, Floats, Ints, Table
+from treestab.tree.forest import Nodes
+from treestab.tree.losses.base import TIE, Summary
+from treestab.tree.training import Training
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Table):
+    """What each tree's root asks of the splits below it."""
+
+    gain: Floats  # --min-gain
+    price: Floats  # of one more leaf, under --ccp-alpha or --cp
+    root_value: Floats
+
+    @classmethod
+    def set_by(cls, training: Training, roots: Summary) -> "Bars":
+        model, loss = training.model, training.loss
+        if model.ccp_alpha:
+            price = model.ccp_alpha * loss.impurity_scale * roots.weight
+        else:
+            price = (model.cp or 0.0) * loss.cp_loss(roots, roots.value)
+        return cls(model.min_gain * roots.loss, price, roots.value)
+
+
+def clears(gain: Floats, loss: Floats, bar: Floats) -> Bools:
+    """Whether a gain is above the bar by more than the tie tolerance."""
+    return gain - TIE * loss > bar
+
+
+def pruning_loss(training: Training, nodes: Summary, root_value: Floats) -> Floats:
+    by_cp = training.model.cp is not None and not training.model.ccp_alpha
+    return training.loss.cp_loss(nodes, root_value) if by_cp else nodes.loss
+
+
+def may_pay(training: Training, loss: Floats, price: Floats) -> Bools:
+    """Whether a node has the pruning loss to pay for a split, so that growing it is of use."""
+    # Best-first growth comes before pruning, and spends leaves on splits that are then removed.
+    return (loss > price) | bool(training.model.max_leaves)
+
+
+def prune(training: Training, nodes: Nodes, roots: Ints, bars: Bars) -> None:
+    """Turn into leaves, in place, the splits that the size controls remove."""
+    model = training.model
+    if model.max_leaves:
+        nodes.unlink(~best_first(nodes, roots, model.max_leaves))
+    if model.ccp_alpha or model.cp is not None:
+        loss = pruning_loss(training, nodes, bars.root_value[nodes.tree])
+        _prune_by_price(nodes, loss, bars.price[nodes.tree], as_rpart=not model.ccp_alpha)
+
+
+def best_first(nodes: Nodes, roots: Ints, max_leaves: int) -> Bools:
+    """The splits made by always taking the largest gain next; the oldest leaf wins a tie."""
+    chosen, trees = np.zeros(len(nodes), dtype=bool), np.arange(len(roots))
+    priority = np.where(nodes.is_split, nodes.gain, -np.inf)
+    steps = min(max_leaves - 1, int(np.bincount(nodes.tree[nodes.is_split], minlength=1).max()))
+    waiting = np.zeros((len(roots), 2 * steps + 1), dtype=np.intp)
+    gains = np.full(waiting.shape, -np.inf)
+    waiting[:, 0], gains[:, 0] = roots, priority[roots]
+    tolerance = TIE * nodes.loss[roots, None]
+    for made in range(1, 2 * steps, 2):
+        best = gains[:, :made].max(axis=1, keepdims=True)
+        slot = (gains[:, :made] >= best - tolerance).argmax(axis=1)
+        growing = trees[best[:, 0] > -np.inf]
+        split = waiting[growing, slot[growing]]
+        chosen[split] = True
+        gains[trees, slot] = -np.inf
+        for offset, children in enumerate([nodes.left[split], nodes.right[split]]):
+            waiting[growing, made + offset] = children
+            gains[growing, made + offset] = priority[children]
+    return chosen
+
+
+def _prune_by_price(nodes: Nodes, loss: Floats, price: Floats, as_rpart: bool) -> None:
+    """From the bottom up, keep a split if what it and its kept splits save is worth their price.
+
+    That alone is cost-complexity pruning. rpart also counts a child as a leaf, in its parent's
+    figures, when the child's complexity is below the parent's.
+    """
+    kept_loss, kept_splits, complexity = loss.copy(), np.zeros(len(nodes)), price.copy()
+    value = nodes.value @ np.arange(1.0, nodes.value.shape[1] + 1)
+    for level in nodes.splits_from_the_bottom():
+        first, second = nodes.left[level], nodes.right[level]
+        own, tolerance = loss[level], TIE * loss[level]
+        below = kept_loss[first] + kept_loss[second]
+        splits = kept_splits[first] + kept_splits[second] + 1
+        if as_rpart:
+            lead = complexity[second] - complexity[first]
+            swap = np.where(abs(lead) <= tolerance, value[second] > value[first], lead < 0)
+            for child in (np.where(swap, second, first), np.where(swap, first, second)):
+                weaker = (own - below) / splits > complexity[child] + tolerance
+                below += weaker * (loss[child] - kept_loss[child])
+                splits -= weaker * kept_splits[child]
+        worth = (own - below) / splits
+        keep = clears(worth, own, price[level])
+        kept = level[keep]
+        complexity[kept], kept_loss[kept], kept_splits[kept] = worth[keep], below[keep], splits[keep]
+        nodes.unlink(level[~keep])

@@ -1,0 +1,51 @@
+"""Many sets of rows in one flat array: the nodes that are worked on together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from treestab.arrays import Bools, Groups, Ints
+
+
+class RowSets(Groups):
+    """Sets of positions in the training data. Dividing a set keeps its rows in order."""
+
+    def __init__(self, rows: Ints, counts: Ints) -> None:
+        super().__init__(counts)
+        self.rows = rows
+
+    @classmethod
+    def single(cls, rows: Ints) -> "RowSets":
+        return cls(rows, np.array([len(rows)]))
+
+    @classmethod
+    def concat(cls, parts: Sequence["RowSets"]) -> "RowSets":
+        return cls(
+            np.concatenate([part.rows for part in parts]),
+            np.concatenate([part.counts for part in parts]),
+        )
+
+    @classmethod
+    def slices(cls, rows: Ints, starts: Ints, counts: Ints) -> "RowSets":
+        """The sets `rows[start : start + count]`."""
+        if len(counts) and counts.sum() > 512 * len(counts):
+            # Copying long runs whole beats indexing them entry by entry.
+            runs = zip(starts.tolist(), (starts + counts).tolist(), strict=True)
+            return cls(np.concatenate([rows[start:end] for start, end in runs]), counts)
+        return cls(rows.take(Groups(counts).counting_from(starts)), counts)
+
+    def take(self, sets: Ints) -> "RowSets":
+        return self.slices(self.rows, self.starts[sets], self.counts[sets])
+
+    def without(self, omitted: Ints) -> "RowSets":
+        """Each set less one of its rows."""
+        return RowSets(self.rows[self.rows != self.spread(omitted)], self.counts - 1)
+
+    def divide(self, goes_left: Bools) -> "RowSets":
+        """All the left children, then all the right ones."""
+        left, right = np.flatnonzero(goes_left), np.flatnonzero(~goes_left)
+        left_counts = np.diff(np.searchsorted(left, self.ends), prepend=0)
+        return RowSets(
+            self.rows.take(np.concatenate([left, right])),
+            np.concatenate([left_counts, self.counts - left_counts]),
+        )
