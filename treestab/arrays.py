@@ -1,6 +1,6 @@
 """Array types, tables of parallel arrays, and ragged groups."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -111,6 +111,18 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
     which = np.empty(len(keys), dtype=np.intp)
     which[order] = runs.owners()
     return order[runs.starts], which
+
+
+def fingerprints(columns: Iterable[Array], rows: int) -> Ints:
+    """A 64-bit hash of each row. Every NaN counts as one value."""
+    hashes = np.zeros(rows, dtype=np.uint64)
+    for column in columns:
+        cells = np.where(np.isnan(column), np.inf, column + 0.0)  # adding 0 turns -0.0 into 0.0
+        hashes ^= cells.view(np.uint64)
+        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's mixing
+            hashes ^= hashes >> 30
+            hashes *= multiplier
+    return hashes
 
 
 def paired(major: Array, minor: Array) -> NDArray[np.complex128]:

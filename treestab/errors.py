@@ -1,4 +1,4 @@
-"""The error that users can mend, and help in wording it."""
+"""The errors that treestab raises, and help in wording them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad data or bad options. The message names the cause and the mend."""
+
+
+class Fault(RuntimeError):
+    """treestab has caught itself in a mistake."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -1,0 +1,1 @@
+"""One analysis for each command. They return frozen results and print nothing."""

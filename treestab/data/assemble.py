@@ -72,21 +72,20 @@ class Assembler:
         weight: Column | None,
         exposure: Column | None,
         loss: str | None,
+        groups: Column | None = None,
     ) -> Dataset:
         """The records that can be fitted."""
         reasons = unusable_rows(self.opened.table, response, weight, exposure, loss)
+        data = Dataset(
+            **vars(records), response=response, weight=weight, exposure=exposure, groups=groups
+        )
         if not reasons:
-            return Dataset(**vars(records), response=response, weight=weight, exposure=exposure)
-        used = np.flatnonzero(~np.any(list(reasons.values()), axis=0))
+            return data
         set_aside = {reason: records.rows[rows] for reason, rows in reasons.items()}
-        origin = records.origin
-        return Dataset(
-            origin=replace(origin, rows_set_aside={**set_aside, **origin.rows_set_aside}),
-            predictors=tuple(without_unused_levels(c.take(used)) for c in records.predictors),
-            rows=records.rows[used],
-            lines=None if records.lines is None else records.lines[used],
-            labels=None if records.labels is None else records.labels.take(used),
-            response=without_unused_levels(response.take(used)),
-            weight=None if weight is None else weight.take(used),
-            exposure=None if exposure is None else exposure.take(used),
+        data = data.take(np.flatnonzero(~np.any(list(reasons.values()), axis=0)))
+        return replace(
+            data,
+            origin=replace(data.origin, rows_set_aside={**set_aside, **data.origin.rows_set_aside}),
+            predictors=tuple(map(without_unused_levels, data.predictors)),
+            response=without_unused_levels(data.response),
         )

@@ -83,3 +83,27 @@ class Dataset(Records):
     response: Column  # numeric, or categorical for classes
     weight: Column | None
     exposure: Column | None
+    groups: Column | None = None  # what `loo --group` omits together
+
+    def take(self, positions: Ints) -> "Dataset":
+        """Some of the rows, with the same types and levels."""
+
+        def taken(column: Column | None) -> Column | None:
+            return column and column.take(positions)
+
+        return Dataset(
+            origin=self.origin,
+            predictors=tuple(column.take(positions) for column in self.predictors),
+            rows=self.rows[positions],
+            lines=None if self.lines is None else self.lines[positions],
+            labels=taken(self.labels),
+            response=self.response.take(positions),
+            weight=taken(self.weight),
+            exposure=taken(self.exposure),
+            groups=taken(self.groups),
+        )
+
+    def modelled(self) -> list[Column]:
+        """Every column that the fit depends on, the predictors first."""
+        others = (self.weight, self.exposure, self.response)
+        return [*self.predictors, *(column for column in others if column)]

@@ -22,7 +22,9 @@ from treestab.options.reading import Reading
 __all__ = ["Source", "load", "load_pair", "load_records"]
 
 
-def load(source: Source, reading: Reading, loss: str | None = None) -> Dataset:
+def load(
+    source: Source, reading: Reading, loss: str | None = None, group: str | None = None
+) -> Dataset:
     """Read the rows that a tree can be fitted to.
 
     Under the gini loss the response is classes, and under any other it is numbers. With no loss,
@@ -38,7 +40,8 @@ def load(source: Source, reading: Reading, loss: str | None = None) -> Dataset:
         exposure = converter.numbers(roles.exposure) if roles.exposure else None
         selection = select_predictors(converter, roles)
         records = file.records(selection, file.labels(roles.id or selection.first_label))
-        return file.dataset(records, response, weight, exposure, loss)
+        groups = file.labels(group and find_name(group, converter.table.columns, "--group"))
+        return file.dataset(records, response, weight, exposure, loss, groups)
 
 
 def load_records(source: Source, like: Dataset, reading: Reading) -> Records:

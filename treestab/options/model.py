@@ -26,7 +26,12 @@ def check_number(
     if value is None:
         return
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-    if is_number and isinstance(value, Real) and math.isfinite(value) and low <= float(value) <= high:
+    if (
+        is_number
+        and isinstance(value, Real)
+        and math.isfinite(value)
+        and low <= float(value) <= high
+    ):
         return
     wanted = "a whole number" if whole else "a finite number"
     if math.isfinite(low):
@@ -72,8 +77,10 @@ class Model:
     @classmethod
     def from_options(cls, **given: Any) -> "Model":
         """The preset named by `like`, if any, overridden by the other options."""
-        preset = dict(PRESETS.get(given.get("like", ""), {}))
-        if given.get("like") == "rpart":
+        if given.get("like") not in PRESETS:
+            return cls(**given)
+        preset = dict(PRESETS[given["like"]])
+        if given["like"] == "rpart":
             if isinstance(min_leaf := given.get("min_leaf"), Integral):
                 preset["min_split"] = max(3 * int(min_leaf), 2)
             if isinstance(min_split := given.get("min_split"), Integral):

@@ -43,10 +43,13 @@ class Block:
         admitted = self.sides.admitted
         return self.lines.valid() if admitted is None else self.lines.valid() & admitted
 
-    def cuts(self, chosen: Bools) -> Cuts:
+    def slots(self, chosen: Bools) -> Slots:
         """The cuts marked in an array of the lines' shape."""
         lane, node, slot = np.unravel_index(np.flatnonzero(chosen), self.lines.shape)
-        return self.cuts_at((lane, node, slot))
+        return lane, node, slot
+
+    def cuts(self, chosen: Bools) -> Cuts:
+        return self.cuts_at(self.slots(chosen))
 
     def cuts_at(self, slots: Slots) -> Cuts:
         lines, sides, training = self.lines, self.sides, self.batch.training

@@ -1,7 +1,7 @@
 """Candidate splits, as cuts across the lanes of training rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -36,7 +36,8 @@ class Cuts(Table):
     @classmethod
     def none(cls, sums: int) -> "Cuts":
         whole, real, block = np.zeros(0, dtype=np.intp), np.zeros(0), np.zeros((0, sums))
-        return cls(*[whole] * 3, real, real, *[whole] * 7, block, block)
+        others: dict[str, Array] = {"gain": real, "reach": real, "left": block, "right": block}
+        return cls(*(others.get(field.name, whole) for field in fields(cls)))
 
     def locate(self, training: Training, rows: Ints, spread: Spread) -> tuple[Ints, Bools]:
         """Each row's place in its cut's lane, and whether it goes left."""
@@ -59,7 +60,7 @@ class Cuts(Table):
     def first_of_each_node(self, training: Training) -> Ints:
         """For each node here, the cut that would win if they were all tied."""
         order = np.lexsort([training.lanes.precedence(self.lane, self.low), self.node])
-        return order[Groups.of_equal(self.node[order]).starts]
+        return np.asarray(order[Groups.of_equal(self.node[order]).starts])
 
     def rules(self, training: Training) -> Rules:
         lanes = training.lanes

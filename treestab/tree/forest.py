@@ -51,7 +51,7 @@ class Nodes(Summary):
     def unlink(self, nodes: Ints | Bools) -> None:
         self.rule[nodes] = self.left[nodes] = self.right[nodes] = NONE
 
-    def splits_from_the_bottom(self) -> list[Ints]:
+    def splits_from_the_bottom(self) -> Sequence[Ints]:
         """The split nodes, a level at a time, so that children come before their parents."""
         splits = np.flatnonzero(self.is_split)
         depths = self.depth[splits]

@@ -25,9 +25,10 @@ class Growth(NamedTuple):
     cuts: Cuts  # by rule
     lane_gains: Floats  # (rules, lanes): the best gain in each lane of the rule's node
 
-    def pruned(self, bars: Bars | None = None) -> Forest:
-        """The finished trees, held to their own bars or to higher ones."""
-        training, bars = self.training, bars or self.bars
+    def pruned(self, strictness: float = 1) -> Forest:
+        """The finished trees, with their bars multiplied by `strictness`."""
+        training, bars = self.training, self.bars
+        bars = replace(bars, gain=bars.gain * strictness, price=bars.price * strictness)
         nodes, roots = self.nodes.take(np.arange(len(self.nodes))), np.arange(len(bars))
         nodes.unlink(~clears(nodes.gain, nodes.loss, bars.gain[nodes.tree]))
         return finish(training, nodes, roots, bars, self.cuts.rules(training))
@@ -40,23 +41,24 @@ def finish(training: Training, nodes: Nodes, roots: Ints, bars: Bars, rules: Rul
     return Forest(nodes, roots, rules, training.orders, training.model.like == "rpart")
 
 
-def grow(training: Training, sets: RowSets, depth: int = 0, bars: Bars | None = None) -> Growth:
-    """Grow a tree on each set of rows. For subtrees, give their depth and their roots' bars."""
-    model, tree = training.model, np.arange(len(sets))
+def grow(training: Training, sets: RowSets) -> Growth:
+    """Grow a tree on each set of rows."""
+    model, tree, depth = training.model, np.arange(len(sets)), 0
+    frontier = Frontier(training, sets)
+    bars = Bars.set_by(training, frontier.summary)
     levels: list[Nodes] = []
     cuts: list[Cuts] = []
     lane_gains: list[Floats] = []
     while True:
-        frontier = Frontier(training, sets)
         nodes = Nodes.leaves(frontier.summary, tree, depth)
         levels.append(nodes)
-        bars = bars or Bars.set_by(training, frontier.summary)
         loss = pruning_loss(training, nodes, bars.root_value[tree])
         is_open = may_split(model, nodes, depth) & may_pay(training, loss, bars.price[tree])
         if model.max_leaves and len(levels) > 1:
             # A split that best-first growth passes over now will never be taken up.
             chosen = best_first(Nodes.concat(levels), np.arange(len(bars)), model.max_leaves)
-            is_open &= np.tile(chosen[-len(nodes) - len(levels[-2]) : -len(nodes)][levels[-2].is_split], 2)
+            above = chosen[: -len(nodes)][-len(levels[-2]) :]
+            is_open &= np.tile(above[levels[-2].is_split], 2)
 
         survey = Survey.blank(frontier).scan(frontier, np.flatnonzero(is_open))
         nodes.gain[:] = survey.best
@@ -68,6 +70,7 @@ def grow(training: Training, sets: RowSets, depth: int = 0, bars: Bars | None = 
             return Growth(
                 training, Nodes.concat(levels), bars, Cuts.concat(cuts), np.concatenate(lane_gains)
             )
-        sets, tree, depth = cuts[-1].divide(training, sets), np.tile(tree[parents], 2), depth + 1
+        frontier = Frontier(training, cuts[-1].divide(training, frontier.sets))
+        tree, depth = np.tile(tree[parents], 2), depth + 1
         if len(bars) == 1:
             report_progress("Growing the tree", depth / model.max_depth)

@@ -49,7 +49,11 @@ class Lanes:
     def take(self, rows: Ints) -> "Lanes":
         """The lanes of these rows, which may repeat."""
         codes = self.codes.take(np.append(rows, self.padding_row), axis=1)
-        return replace(self, codes=codes, repeats=self.repeats | (np.bincount(rows).max() > 1))
+        return replace(self.with_repeats() if np.bincount(rows).max() > 1 else self, codes=codes)
+
+    def with_repeats(self) -> "Lanes":
+        """For sets that may hold a row more than once."""
+        return replace(self, repeats=np.ones(len(self), dtype=bool))
 
     def precedence(self, lanes: Ints, place: Ints) -> Ints:
         """A key that is lowest for the cut that wins a tie: column, threshold, missing right."""

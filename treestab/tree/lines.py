@@ -108,7 +108,7 @@ class SortedLines(Lines):
                 self.boundary &= (ordered != MISSING_FIRST) & (has_missing | ~missing_first)
 
     def arrange(self, entries: Array) -> Array:
-        return entries.take(self.order, mode="wrap")  # "wrap" skips the bounds check
+        return np.asarray(entries.take(self.order, mode="wrap"))  # "wrap" skips the bounds check
 
     def _running(self, multiples: Ints, totals: Ints) -> Ints:
         running = self.arrange(multiples)
@@ -133,7 +133,7 @@ class SortedLines(Lines):
         return left, np.subtract(totals[:, None], running, out=running) * unit
 
     def code_at(self, cuts: Slots, places: Ints) -> Ints:
-        return (self._keys[cuts[0], cuts[1], places] >> self._bits).astype(np.int32)
+        return np.asarray((self._keys[cuts[0], cuts[1], places] >> self._bits).astype(np.int32))
 
 
 class TalliedLines(Lines):
@@ -163,4 +163,4 @@ class TalliedLines(Lines):
     def code_at(self, cuts: Slots, places: Ints) -> Ints:
         line = cuts[0] * self.shape[1] + cuts[1]
         found = np.searchsorted(self._running, line * self._width + places, side="right")
-        return (found % self.shape[2]).astype(np.int32)
+        return np.asarray((found % self.shape[2]).astype(np.int32))

@@ -99,5 +99,9 @@ def _prune_by_price(nodes: Nodes, loss: Floats, price: Floats, as_rpart: bool) -
         worth = (own - below) / splits
         keep = clears(worth, own, price[level])
         kept = level[keep]
-        complexity[kept], kept_loss[kept], kept_splits[kept] = worth[keep], below[keep], splits[keep]
+        complexity[kept], kept_loss[kept], kept_splits[kept] = (
+            worth[keep],
+            below[keep],
+            splits[keep],
+        )
         nodes.unlink(level[~keep])

@@ -36,7 +36,7 @@ class LevelOrders:
                 grown[:start] = self.places[:start]
                 self.places = grown
             self.places[start : self._used] = places.ravel()
-        return start + np.arange(len(places)) * places.shape[1]
+        return np.asarray(start + np.arange(len(places)) * places.shape[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,7 +115,7 @@ def winners(frontier: Frontier, survey: Survey, nodes: Ints) -> Cuts:
     return cuts.take(cuts.first_of_each_node(frontier.training))
 
 
-def _run(task: Callable[[Ints], Found], plan: list[Ints], worthwhile: bool) -> list[Found]:
+def _run(task: Callable[[Ints], Found], plan: Sequence[Ints], worthwhile: bool) -> list[Found]:
     return list(in_parallel(task, plan) if worthwhile else map(task, plan))
 
 

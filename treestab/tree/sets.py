@@ -19,6 +19,11 @@ class RowSets(Groups):
         return cls(rows, np.array([len(rows)]))
 
     @classmethod
+    def where(cls, is_member: Bools) -> "RowSets":
+        """From a matrix of the shape (sets, rows)."""
+        return cls(np.nonzero(is_member)[1], is_member.sum(axis=1))
+
+    @classmethod
     def concat(cls, parts: Sequence["RowSets"]) -> "RowSets":
         return cls(
             np.concatenate([part.rows for part in parts]),

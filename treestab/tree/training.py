@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from treestab.arrays import Bools, Ints
+from treestab.arrays import Bools, Ints, fingerprints
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
 from treestab.options.model import Model
@@ -33,8 +33,7 @@ class Training:
         """Rank the predictors, and settle the loss if the model leaves it open."""
         default = "gini" if data.response.levels else "squared"
         model = replace(model, loss=model.loss or default)
-        if model.like == "rpart":
-            _refuse_missing_predictors(data)
+        refuse_what_preset_cannot_fit(data, model)
         loss = loss_for(model)
         cases = _checked(loss.cases(data))
         return cls(model, loss, rank_columns(data.predictors, len(data), len(cases.target)), cases)
@@ -48,6 +47,11 @@ class Training:
     def take(self, rows: Ints) -> "Training":
         """These rows, which may repeat, with no need to sort again."""
         return Training(self.model, self.loss, self.lanes.take(rows), self.cases.take(rows))
+
+    def rows_by_content(self) -> Ints:
+        """An order of the rows that their order in the file, and their units, cannot change."""
+        predictors = fingerprints(self.lanes.codes[:, :-1], len(self))
+        return np.lexsort([self.cases.weights(), *self.cases.target, predictors])
 
     def with_responses_of(self, data: Dataset) -> "Training":
         """The same predictors with the responses of a revised copy of the data."""
@@ -85,8 +89,8 @@ def may_split(model: Model, nodes: Summary, depth: Ints | int) -> Bools:
     return (nodes.rows >= model.fewest_rows_to_split) & (nodes.loss > 0) & (depth < model.max_depth)
 
 
-def _refuse_missing_predictors(data: Dataset) -> None:
-    for column in data.predictors:
+def refuse_what_preset_cannot_fit(data: Dataset, model: Model) -> None:
+    for column in data.predictors if model.like == "rpart" else ():
         if len(gaps := np.flatnonzero(np.isnan(column.values))):
             raise InputError(
                 f"--like rpart cannot reproduce rpart here: {column.name!r} is missing in row "

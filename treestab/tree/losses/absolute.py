@@ -72,8 +72,10 @@ class Absolute(Loss):
         lane, node, slot = cuts = np.nonzero(lines.valid())
         line = lane * lines.shape[1] + node
         # Every left side, then every right side, as a range of slots on a line.
-        spans = np.concatenate([line, line]), np.append(0 * slot, slot + 1), np.append(
-            slot + 1, np.full_like(slot, width)
+        spans = (
+            np.concatenate([line, line]),
+            np.append(0 * slot, slot + 1),
+            np.append(slot + 1, np.full_like(slot, width)),
         )
         leeway = np.zeros((1, 1))
         if extremes:

@@ -160,7 +160,7 @@ class AdditiveLoss(Loss):
         gain += self.score(right)
         valid, admitted = lines.valid(), self.admits(left)
         if admitted is not None:
-            admitted &= self.admits(right)
+            admitted &= np.asarray(self.admits(right))
             valid = valid & admitted
         gain *= valid
         reach = self.reach(gain, left, right, extremes) * valid if extremes else None
@@ -198,7 +198,9 @@ def centre(cases: Cases, groups: Groups) -> tuple[Floats, Floats, Floats]:
     weight = groups.counts.astype(float) if cases.weight is None else groups.sum(cases.weight)
 
     def mean_of(entries: Floats) -> Array:
-        return np.asarray(groups.sum(entries if cases.weight is None else entries * cases.weight) / weight)
+        return np.asarray(
+            groups.sum(entries if cases.weight is None else entries * cases.weight) / weight
+        )
 
     lowest = groups.min(cases.target)
     mean = np.where(lowest == groups.max(cases.target), lowest, mean_of(cases.target))

@@ -71,7 +71,7 @@ def _dense_ranks(values: Floats) -> tuple[Ints, Floats]:
     """Each value's rank among the distinct values of its node, and the value of each rank."""
     order = np.argsort(values, axis=-1)
     ordered = np.take_along_axis(values, order, axis=-1)
-    rising = np.cumsum(np.diff(ordered, axis=-1, prepend=ordered[:, :1]) > 0, axis=-1)
+    rising: Ints = np.cumsum(np.diff(ordered, axis=-1, prepend=ordered[:, :1]) > 0, axis=-1)
     ranks, value_of_rank = np.empty(values.shape, dtype=np.int32), np.zeros_like(values)
     np.put_along_axis(ranks, order, rising, axis=-1)
     np.put_along_axis(value_of_rank, rising, ordered, axis=-1)

@@ -1,0 +1,1 @@
+"""Every leave-one-out tree, exactly, with the work shared between rows."""

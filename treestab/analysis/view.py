@@ -1,0 +1,144 @@
+"""A fitted tree with its margins, as users see it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from treestab.analysis.fitting import Fitted
+from treestab.analysis.margins import ALIAS, Standing
+from treestab.analysis.splits import Describer, Other, Split, Value, split_at, value_of
+from treestab.arrays import Bools, Floats, Groups, stable_order
+from treestab.data.dataset import Column
+from treestab.tree.cuts import Cuts
+from treestab.tree.forest import Predictors
+from treestab.tree.rules import NONE
+from treestab.tree.tree import Tree
+
+NEAR_PRUNING = 1.25  # a split is near pruning if a rule this much stricter would remove it
+
+
+@dataclass(frozen=True)
+class Node:
+    path: str
+    rows: int
+    weight: float
+    value: Value
+    loss: float
+    split: Split | None = None
+    runner_up: Other | None = None
+    rival: Other | None = None
+    aliases: tuple[Split, ...] = ()
+    strength: float | None = None  # None at a split means unbounded
+    verdict: str | None = None
+    near_pruning: bool = False
+
+
+class Others:
+    """Describes cuts that lost to the winners of some of a tree's splits."""
+
+    def __init__(self, fitted: Fitted, cuts: Cuts, standing: Standing) -> None:
+        self._cuts, self._standing = cuts, standing
+        describer = Describer.of(fitted.data, fitted.tree.forest)
+        self._describer = replace(describer, rules=cuts.rules(fitted.training))
+
+    def describe(self, cut: int, rows: int, winning_loss: float) -> Other:
+        margin = float(self._standing.margin[cut])
+        split = self._describer.split(cut, 2 * self._cuts.count[cut] > rows, winning_loss + margin)
+        return Other(**vars(split), margin=margin, moved=int(self._standing.moved[cut]))
+
+
+class TreeView:
+    """`tree["LR"]` is a node, and `tree.nodes` lists them depth first.
+
+    Every figure is worked out at once, in arrays; a Node is only their packaging.
+    """
+
+    def __init__(self, fitted: Fitted) -> None:
+        self.structure, self._data = fitted.tree, fitted.data
+        self._margins = margins = fitted.margins
+        self._others = Others(fitted, margins.others, margins.standing)
+        self._split_number = np.cumsum(fitted.tree.nodes.is_split) - 1
+        self._near_pruning = _near_pruning(fitted)
+        aliases = np.flatnonzero(margins.standing.role == ALIAS)
+        others = margins.others
+        self._aliases = aliases[
+            stable_order(others.node[aliases] * len(fitted.training.lanes) + others.lane[aliases])
+        ]
+        self._alias_groups = Groups(np.bincount(others.node[aliases], minlength=len(margins.rival)))
+
+    def __len__(self) -> int:
+        return len(self.structure)
+
+    def __getitem__(self, path: str) -> Node:
+        return self.node(self.structure.find(path))
+
+    @property
+    def root(self) -> Node:
+        return self.node(0)
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(map(self.node, range(len(self))))
+
+    def verdicts(self) -> dict[int, str]:
+        """The verdict of each split node."""
+        splits = self.structure.splits.tolist()
+        return {node: self._margins.verdict(number) for number, node in enumerate(splits)}
+
+    def along(self, column: Column, values: Floats) -> Floats:
+        """The predictions of a tree with this one predictor, at these values of it."""
+        predictors = Predictors([replace(column, values=values)], len(values))
+        return np.asarray(self.structure.nodes.value[self.structure.leaves_of(predictors), 0])
+
+    def split(self, index: int) -> Split | None:
+        return split_at(self._data, self.structure.forest, index)
+
+    def node(self, index: int) -> Node:
+        tree, margins = self.structure, self._margins
+        rows = int(tree.nodes.rows[index])
+        leaf = Node(
+            path=tree.paths[index],
+            rows=rows,
+            weight=float(tree.nodes.weight[index]),
+            value=value_of(self._data.response, tree.nodes.value[index]),
+            loss=float(tree.nodes.loss[index]),
+        )
+        if (split := self.split(index)) is None:
+            return leaf
+
+        def other(cut: int) -> Other | None:
+            return None if cut == NONE else self._others.describe(cut, rows, split.loss)
+
+        number = self._split_number[index]
+        aliases: dict[str, Split] = {}
+        for cut in self._aliases[
+            self._alias_groups.starts[number] : self._alias_groups.ends[number]
+        ]:
+            alias = self._others.describe(cut, rows, split.loss)
+            aliases.setdefault(alias.column, alias)
+        aliases.pop(split.column, None)
+        strength = float(margins.strength[number])
+        return replace(
+            leaf,
+            split=split,
+            runner_up=other(margins.runner_up[number]),
+            rival=other(margins.rival[number]),
+            aliases=tuple(aliases.values()),
+            strength=strength if np.isfinite(strength) else None,
+            verdict=margins.verdict(number),
+            near_pruning=bool(self._near_pruning[index]),
+        )
+
+
+def _near_pruning(fitted: Fitted) -> Bools:
+    tree, grown = fitted.tree, fitted.growth.nodes
+    stricter = Tree(fitted.growth.pruned(NEAR_PRUNING))
+    near = ~np.isin(tree.in_forest, stricter.in_forest[stricter.splits])
+    if len(tree.leaves) == fitted.model.max_leaves:
+        waiting = tree.in_forest[tree.leaves]
+        best_waiting = (grown.gain * grown.is_split)[waiting].max()
+        # Only a split with nothing below it can be the one to give way.
+        is_last = tree.ends - np.arange(len(tree)) == 3
+        near |= is_last & (tree.nodes.gain < NEAR_PRUNING * best_waiting)
+    return near & tree.nodes.is_split
