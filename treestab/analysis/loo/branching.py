@@ -46,7 +46,9 @@ class Branching:
         done, depth_limit = 0.0, visitor.training.model.max_depth + 1
         while waves:
             wave = waves.pop()
-            cost = np.maximum(wave.sets.counts, len(visitor.training.lanes) * VISIT_ROWS // VISIT_LINES)
+            cost = np.maximum(
+                wave.sets.counts, len(visitor.training.lanes) * VISIT_ROWS // VISIT_LINES
+            )
             parts = [wave.take(part) for part in portions(cost, self._share(int(cost.sum())))]
             visits = list(in_parallel(lambda part: visitor.visit(*part), parts))
             following = self._record(parts, visits)
@@ -85,7 +87,13 @@ class Branching:
             site_of = np.append(ids[which[start : start + len(visit.children)]], np.int32(NONE))
             start += len(visit.children)
             steps = visit.steps
-            for links in (visit.nodes.left, visit.nodes.right, steps.left, steps.right, steps.refit):
+            for links in (
+                visit.nodes.left,
+                visit.nodes.right,
+                steps.left,
+                steps.right,
+                steps.refit,
+            ):
                 links[:] = site_of.take(links)
             for rule in (visit.nodes.rule, steps.rule):
                 rule += np.int32(self._rule_count) * (rule != NONE)

@@ -89,11 +89,11 @@ class _Contest:
 
         # How each node's own winner fares without each row.
         winner = self.winner_of[omissions.node]
-        self.held = Scores(*(np.zeros(len(winner), kind) for kind in (float, int, bool, bool, bool)))
         contested = np.flatnonzero(winner != NONE)
-        scores = Scorer(frontier, winners).score(winner[contested], omissions, contested)
-        for field, values in zip(self.held, scores, strict=True):
-            field[contested] = values
+        self.held = Scorer(frontier, winners).score(winner[contested], omissions, contested)
+        if len(contested) < len(winner):
+            self.held, scores = self.held.blank(len(winner)), self.held
+            self.held.put(contested, scores)
 
     def first_aims(self) -> Floats:
         return np.where(self.held.allowed, self.held.gain, SECOND_BEST * self.held.gain)
@@ -101,7 +101,7 @@ class _Contest:
     def play(self, pending: Ints, aim: Floats) -> tuple[Cuts, Ints, Floats]:
         """The cuts scored, each row's choice among them, and its best gain (NaN if unsure)."""
         frontier, omissions = self.frontier, self.all.take(pending)
-        held = Scores(*(field.take(pending) for field in self.held))
+        held = self.held.take(pending)
         # A gain within the tie tolerance of nothing is no split, whatever the bar.
         floor = np.maximum(aim - self.slack[omissions.node], TIE * omissions.loss / 1000)
         runs = Groups.of_equal(omissions.node)
@@ -134,7 +134,9 @@ class _Contest:
                 Targets(floor, anchor, held.place),
                 self.slack,
             ):
-                found.append(_reaching(omission, cut, scorer.score(cut, omissions, omission), floor))
+                found.append(
+                    _reaching(omission, cut, scorer.score(cut, omissions, omission), floor)
+                )
 
         scored, best = Scored.concat(found), np.full(len(pending), -np.inf)
         if reordered and len(jumps := Jumps.concat([part.jumps for part in reordered])):

@@ -6,12 +6,10 @@ import numpy as np
 
 from treestab.analysis.fitting import Fitted
 from treestab.analysis.loo.branching import Branching
-from treestab.analysis.loo.outcomes import Outcomes, judge
+from treestab.analysis.loo.outcomes import Outcomes, judge_rows
 from treestab.analysis.loo.sites import Visitor
 from treestab.analysis.loo.unfold import Unfolding
-from treestab.analysis.overlap import Overlap
 from treestab.arrays import Bools, Ints
-from treestab.tree.grow import grow
 from treestab.tree.prune import Bars, best_first
 from treestab.tree.rules import NONE, Rules
 from treestab.tree.training import Frontier
@@ -42,7 +40,7 @@ def omit_each_row(fitted: Fitted) -> tuple[Outcomes, Rules]:
 
         def finish(rows: Ints, unfolding: Unfolding = unfolding) -> tuple[Outcomes, Bools]:
             forest, overlap, is_full = unfolding.trees_without(rows)
-            return judge(fitted, forest, overlap, order[rows]), is_full
+            return judge_rows(fitted, forest, overlap, order[rows]), is_full
 
         chunks = np.array_split(pending, _even(len(pending), unfolding.rows_at_once))
         unfinished = []
@@ -62,10 +60,8 @@ def omit_each_row(fitted: Fitted) -> tuple[Outcomes, Rules]:
 def refit_without(fitted: Fitted, rows: Ints) -> tuple[Outcomes, Rules]:
     """The same for some rows, the slow way: a whole tree is grown without each."""
     sets = fitted.training.everything().take(np.zeros_like(rows)).without(rows)
-    forest = grow(fitted.training, sets).pruned()
-    after = forest.descend(sets.spread(forest.roots), fitted.predictors, sets.rows)
-    overlap = Overlap.of_leaves(fitted.tree, forest, fitted.placement.leaves[sets.rows], after)
-    return judge(fitted, forest, overlap, rows), forest.rules
+    forest, overlap = fitted.refit(sets)
+    return judge_rows(fitted, forest, overlap, rows), forest.rules
 
 
 def _even(rows: int, at_once: int) -> int:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.analysis.compare import FLIP, NUDGE, SAME, compare, shifts
+from treestab.analysis.compare import SAME, compare, shifts
 from treestab.analysis.fitting import Fitted
 from treestab.analysis.overlap import Overlap
-from treestab.arrays import Bools, Floats, Ints, Table
+from treestab.arrays import Array, Bools, Floats, Ints, Table
 from treestab.tree.forest import Forest
 from treestab.tree.rules import NONE
 
@@ -20,41 +20,55 @@ class Outcomes(Table):
     node: Ints
     moved: Ints
     column_changed: Bools
+    broke_tie: Bools
     for_want_of_rows: Bools
     held_out: Floats  # (rows, components)
     max_shift: Floats
     rms_shift: Floats
-    # The shallowest node with each kind of change, whatever the worst is.
-    first_nudge: Ints
-    first_flip: Ints
-    first_column_change: Ints
+    first: Ints  # (rows, 4): Comparison.first_nodes
     # The new tree's split at its root, and at `node`: (rows, 2).
     rule: Ints
     unseen_go_left: Bools
     split_loss: Floats
 
 
-def judge(fitted: Fitted, forest: Forest, overlap: Overlap, rows: Ints) -> Outcomes:
+def judge(
+    fitted: Fitted, forest: Forest, overlap: Overlap, held_out: Floats, judged: int
+) -> Outcomes:
+    """`judged` counts the rows on which each tree is judged."""
     comparison = compare(fitted.tree, forest, overlap)
-    pairs, worst = comparison.pairs, comparison.worst
+    changed = np.flatnonzero(comparison.worst != NONE)
+    worst = comparison.pairs.take(comparison.worst[changed])
+
+    def per_tree(of_changed: Array, otherwise: int = 0) -> Array:
+        values = np.full(len(forest.roots), otherwise, dtype=of_changed.dtype)
+        values[changed] = of_changed
+        return values
+
+    broke_tie = fitted.close_calls[worst.original]
+    broke_tie[broke_tie] = fitted.only_broke_a_tie(forest, worst.take(broke_tie))
+    nodes = np.stack([forest.roots, forest.roots], axis=1)
+    nodes[changed, 1] = worst.node
+    is_split = forest.nodes.is_split[nodes]
     largest, squares = shifts(fitted.tree, forest, overlap)
-    nodes = np.stack([forest.roots, comparison.field(pairs.node, worst)], axis=1)
-    nodes[worst == NONE, 1] = forest.roots[worst == NONE]
-    rule = forest.nodes.rule[nodes]
-    changed = worst != NONE
     return Outcomes(
-        change=comparison.field(pairs.change, worst, SAME),
-        node=comparison.field(pairs.original, worst),
-        moved=pairs.moved[worst] * changed,
-        column_changed=pairs.column_changed[worst] & changed,
-        for_want_of_rows=fitted.vanished_for_want_of_rows(forest, pairs.take(worst)) & changed,
-        held_out=forest.nodes.value[forest.descend(forest.roots, fitted.predictors, rows)],
+        change=per_tree(worst.change, SAME),
+        node=per_tree(worst.original, NONE),
+        moved=per_tree(worst.moved),
+        column_changed=per_tree(worst.column_changed),
+        broke_tie=per_tree(broke_tie),
+        for_want_of_rows=per_tree(fitted.vanished_for_want_of_rows(forest, worst)),
+        held_out=held_out,
         max_shift=largest,
-        rms_shift=np.sqrt(squares / (len(fitted.data) - 1)),
-        first_nudge=comparison.field(pairs.original, comparison.first[NUDGE]),
-        first_flip=comparison.field(pairs.original, comparison.first[FLIP]),
-        first_column_change=comparison.field(pairs.original, comparison.first_column_change),
-        rule=rule,
-        unseen_go_left=forest.unseen_go_left(nodes) & (rule != NONE),
-        split_loss=forest.split_loss(nodes) * (rule != NONE),
+        rms_shift=np.sqrt(squares / judged),
+        first=comparison.first_nodes.T,
+        rule=forest.nodes.rule[nodes],
+        unseen_go_left=forest.unseen_go_left(nodes) & is_split,
+        split_loss=forest.split_loss(nodes) * is_split,
     )
+
+
+def judge_rows(fitted: Fitted, forest: Forest, overlap: Overlap, rows: Ints) -> Outcomes:
+    """For trees that each omit one of `rows`."""
+    held_out = forest.nodes.value[forest.descend(forest.roots, fitted.predictors, rows)]
+    return judge(fitted, forest, overlap, held_out, len(fitted.data) - 1)

@@ -33,7 +33,9 @@ class Jumps(Table):
         keys, asked = self.omission * stride + self.lane, omission * stride + lane
         order = stable_order(keys)
         jump = order.take(np.searchsorted(keys[order], asked), mode="clip")
-        return (keys[jump] == asked) & ((self.old[jump] <= low) != (self.new[jump] <= low))
+        return np.asarray(
+            (keys[jump] == asked) & ((self.old[jump] <= low) != (self.new[jump] <= low))
+        )
 
 
 class Reordering(NamedTuple):
@@ -68,7 +70,9 @@ def reorderings(
             jumps, *_new_cuts(batch, lanes[0], order, jumps.take(by_level), level[by_level], floor)
         )
 
-    return scan_lines(frontier, nodes.repeat(len(lanes)), np.tile(lanes, len(nodes)), visit, extremes)
+    return scan_lines(
+        frontier, nodes.repeat(len(lanes)), np.tile(lanes, len(nodes)), visit, extremes
+    )
 
 
 def _new_places(order: LevelOrder, level: Ints) -> tuple[Ints, Ints]:
@@ -116,7 +120,9 @@ def _new_cuts(
     slot = line * (slots + 1) + low
 
     def sides(per_level: Array) -> tuple[Array, Array]:
-        in_order = np.take_along_axis(per_level.reshape(-1, slots), order.codes_in_order[0], axis=-1)
+        in_order = np.take_along_axis(
+            per_level.reshape(-1, slots), order.codes_in_order[0], axis=-1
+        )
         left = np.cumsum(np.pad(in_order, [(0, 0), (1, 0)]), axis=-1)
         right = np.cumsum(np.pad(in_order, [(0, 0), (0, 1)])[:, ::-1], axis=-1)[:, ::-1]
         own = per_level.take(level) * sign

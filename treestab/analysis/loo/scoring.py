@@ -1,11 +1,10 @@
 """The exact gain of a cut once a row is omitted, for many pairs of cut and row."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Groups, Ints, Table, distinct, portions
+from treestab.arrays import Array, Bools, Floats, Groups, Ints, Table, distinct, portions
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import CANCELLATION, AdditiveLoss, Extremes
 from treestab.tree.sets import RowSets
@@ -32,13 +31,14 @@ class Omissions(Table):
         weight, *residuals = frontier.statistics.sums(self.entry)
         heaviest, pull = np.zeros((2, len(frontier), 1))
         heaviest[self.node[runs.starts], 0] = runs.max(weight)
-        pull[self.node[runs.starts], 0] = np.sqrt(runs.max(sum(map(np.square, residuals))))
+        pull[self.node[runs.starts], 0] = np.sqrt(runs.max(np.square(residuals).sum(axis=0)))
         weights = frontier.statistics.weight
         lightest = np.ones(len(frontier)) if weights is None else frontier.sets.min(weights)
         return Extremes(heaviest, lightest[:, None], pull)
 
 
-class Scores(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Scores(Table):
     gain: Floats  # NaN where it cannot be worked out precisely
     place: Ints
     goes_left: Bools
@@ -62,7 +62,7 @@ class Scorer:
             if (admitted := loss.admits(self.sums)) is not None:
                 self.can_spare_a_row &= self._opposite(admitted)
 
-    def _opposite(self, per_side: Floats) -> Floats:
+    def _opposite(self, per_side: Array) -> Array:
         return np.roll(per_side, len(self.cuts))
 
     def score(self, cut: Ints, omissions: Omissions, omission: Ints) -> Scores:

@@ -93,7 +93,9 @@ class Visitor:
         steps.gain[asked] = choices.gain
         refit[asked[choices.refit]] = True
         splits = np.flatnonzero((choices.cut != NONE) & ~choices.refit)
-        forks = fork(frontier, choices.cuts, len(plain), choices.cut[splits], omissions.take(splits))
+        forks = fork(
+            frontier, choices.cuts, len(plain), choices.cut[splits], omissions.take(splits)
+        )
         asked = asked[splits]
 
         # Children: the left of every cut in use, the right of each, then the sets to refit.
@@ -119,13 +121,18 @@ class Visitor:
         steps.left[asked] = (sibling + 1) * ~forks.goes_left - 1
         steps.right[asked] = (sibling + 1) * forks.goes_left - 1
         steps.refit[refits] = 2 * len(divisions) + np.arange(len(refits))
-        for child, rows in ((sibling, steps.tree[asked]), (steps.refit[refits], steps.tree[refits])):
+        for child, rows in (
+            (sibling, steps.tree[asked]),
+            (steps.refit[refits], steps.tree[refits]),
+        ):
             pass_by(children, child, self.bars.gain[rows], self.bars.price[rows])
 
         child_sets = _divided(frontier, divisions)
         child_sets.append(sets.take(refit_nodes).without(steps.tree[refits]))
         cells = Cells.of_sets(sets, ids, self.leaf_of_row)
-        return Visit(nodes, cells, steps, next_site, forks.rules, children, RowSets.concat(child_sets))
+        return Visit(
+            nodes, cells, steps, next_site, forks.rules, children, RowSets.concat(child_sets)
+        )
 
     def _omit(
         self, frontier: Frontier, ids: Ints, sites: Sites

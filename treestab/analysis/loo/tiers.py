@@ -45,7 +45,9 @@ def pairs_to_score(
     contenders, keys = contenders[order], keys[order]
     tiers = _Tiers(scorer, contenders, omissions, targets)
     first = np.searchsorted(cuts.node[contenders], tiers.node)
-    reaching = np.searchsorted(keys, paired(tiers.node, -np.sqrt(tiers.floor)), side="right") - first
+    reaching = (
+        np.searchsorted(keys, paired(tiers.node, -np.sqrt(tiers.floor)), side="right") - first
+    )
     for portion in portions(reaching, PAIRS_AT_ONCE):
         groups = Groups(reaching[portion])
         cut, tier = contenders.take(groups.counting_from(first[portion])), groups.spread(portion)
@@ -112,7 +114,7 @@ class _Tiers:
             for corner, rise in corners:
                 rest = sums - corner
                 may |= possible & ((loss.score(rest) + rise >= needed) | ~loss.can_be(rest))
-        return may
+        return np.asarray(may)
 
 
 def _zones(scorer: Scorer, contenders: Ints, targets: Targets) -> Ints:
