@@ -1,0 +1,1 @@
+"""`tipping`: the least that would change one split."""

@@ -1,0 +1,79 @@
+"""One split in question, and the refits that test it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from treestab.analysis.compare import FLIP, NUDGE, Pairs, compare, is_material
+from treestab.analysis.fitting import Fitted
+from treestab.analysis.perturb import with_responses
+from treestab.analysis.splits import Split, split_at
+from treestab.arrays import Bools, Floats, Ints
+from treestab.tree.forest import Forest
+from treestab.tree.grow import grow
+from treestab.tree.sets import RowSets
+
+
+class Trial(NamedTuple):
+    tips: bool
+    split: Split | None
+
+
+class Probe:
+    """`fitted` has the split at its root. `to` is the change that counts."""
+
+    def __init__(self, fitted: Fitted, node: int, to: str) -> None:
+        model, self.to = fitted.model, to
+        self.positions = np.sort(fitted.placement.rows_of(np.array([node])).rows)
+        if node:
+            # The node's rows are a data set of their own, and only the choice of split is asked.
+            model = replace(model, min_gain=0, max_leaves=None, ccp_alpha=None, cp=None)
+        if not model.prunes:
+            training = replace(
+                fitted.training.take(self.positions), model=replace(model, max_depth=1)
+            )
+            fitted = Fitted(fitted.data.take(self.positions), training)
+        self.fitted = fitted
+        self.challenge = fitted.challenge(np.zeros(1, dtype=np.intp))
+        self.rows = self.challenge.frontier.sets.rows  # the frontier's entries, as positions
+        self.goes_left = np.empty(len(self.rows), dtype=bool)
+        self.goes_left[self.rows] = self.challenge.goes_left
+
+    def is_target(self, moved: Floats, lane: int) -> Bools:
+        """Which cuts of a lane would count if they won."""
+        column = self.fitted.training.lanes.column
+        if self.to == "flip":
+            return is_material(moved, self.challenge.smaller_child)
+        return (moved > 0) & (
+            self.to == "nudge" or column[lane] != column[self.challenge.winners.lane]
+        )
+
+    def counts(self, roots: Pairs) -> Bools:
+        """Which changes at the root count. A split that vanishes always does."""
+        if self.to == "column":
+            return np.asarray(roots.column_changed | (roots.change == FLIP) & (roots.moved == 0))
+        return roots.change >= (FLIP if self.to == "flip" else NUDGE)
+
+    def revise(self, row: int, value: float) -> Trial:
+        fitted = self.fitted
+        training = fitted.training.with_responses_of(with_responses(fitted.data, {row: value}))
+        forest = grow(training, training.everything()).pruned()
+        pairs = compare(fitted.tree, forest, fitted.judge_on_all_rows(forest)[1]).pairs
+        return Trial(bool(self.counts(pairs)[0]), split_at(fitted.data, forest, 0))
+
+    def refit(self, sets: RowSets) -> tuple[Bools, Forest]:
+        forest, overlap = self.fitted.refit(sets)
+        return self.counts(compare(self.fitted.tree, forest, overlap).pairs)[: len(sets)], forest
+
+    def omit(self, omitted: Ints) -> Bools:
+        """Whether the split tips without each of several sets of rows: (sets, rows in each)."""
+        return self.refit(self._without(omitted))[0]
+
+    def split_without(self, omitted: Ints) -> Split | None:
+        return split_at(self.fitted.data, self.refit(self._without(omitted[None]))[1], 0)
+
+    def _without(self, omitted: Ints) -> RowSets:
+        is_kept = np.ones((len(omitted), len(self.rows)), dtype=bool)
+        np.put_along_axis(is_kept, omitted, False, axis=1)
+        return RowSets.where(is_kept)

@@ -1,0 +1,169 @@
+"""Exact tipping points under squared loss, and the search for the nearest ones.
+
+Each lane gives every row a lower bound at once: when a target first reaches the winner's line.
+Rows are solved in the order of their bounds. When a near miss turns out to lead instead, its line
+raises the bounds of the other rows too.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treestab.analysis.tipping.envelope import NO_BAR, Bar, Rays, Tipping, walk
+from treestab.analysis.tipping.field import WEIGHT, CategoricalLane, Field, NumericLane
+from treestab.analysis.tipping.probe import Probe
+from treestab.arrays import Floats, Ints
+from treestab.tree.losses.base import TIE
+from treestab.work import in_parallel, report_progress
+
+DIRECTIONS = (-1, 1)
+GHOST = np.iinfo(np.int64).max  # the precedence of a line that must lose every tie
+
+
+class Solver:
+    """Rows are entries of the probe's frontier. Distances are in the response's units."""
+
+    def __init__(self, probe: Probe, room: Floats) -> None:
+        """`room` (2, rows) is how far down and up each response may go."""
+        self.field = field = Field(probe)
+        lanes = probe.fitted.training.lanes
+        numeric = np.flatnonzero(~lanes.categorical).tolist()
+        self.numeric = dict(
+            zip(numeric, in_parallel(lambda lane: NumericLane(field, lane), numeric), strict=True)
+        )
+        self.categorical = [
+            CategoricalLane(field, lane) for lane in np.flatnonzero(lanes.categorical).tolist()
+        ]
+        self._weight, self._room = field.terms[WEIGHT], room
+        self._on_left, self._winner_lane = (
+            probe.challenge.goes_left,
+            int(probe.challenge.winners.lane[0]),
+        )
+        self._value = abs(float(field.winner.root_gain[0]))
+        sign = np.sign(field.winner.root_gain[0])
+        self._slopes = sign * np.append(field.winner.slope_right, field.winner.slope_left)
+        self._share = probe.fitted.model.min_gain + TIE
+        self._loss = float(probe.challenge.frontier.summary.loss[0])
+        self._solved: dict[tuple[int, int], float] = {}
+        # By direction: a bound for each numeric lane, one for all else, and how long the winner's
+        # line stays under the envelope.
+        self._lane_bounds = {direction: self._numeric_bounds(direction) for direction in DIRECTIONS}
+        self._other_bounds, self._floor_holds = {}, {}
+        for direction in DIRECTIONS:
+            self._other_bounds[direction], self._floor_holds[direction] = self._level_bounds(
+                direction
+            )
+
+    def _bar(self, entries: int | slice, direction: int) -> Bar:
+        weight, residual = self.field.terms[:2, entries]
+        square = 1 / weight - 1 / self.field.total[WEIGHT]
+        return Bar(
+            *(
+                self._share * term
+                for term in (self._loss, 2 * direction * residual / weight, square)
+            )
+        )
+
+    def _numeric_bounds(self, direction: int) -> dict[int, Floats]:
+        def bound(lane: NumericLane) -> Floats:
+            ends = (
+                lane.beaten(direction, self._value, direction * slope) for slope in self._slopes
+            )
+            right, left = (np.where(since > 0, 0, np.maximum(until, 0)) for since, until in ends)
+            return np.where(self._on_left, left, right)
+
+        return dict(zip(self.numeric, in_parallel(bound, self.numeric.values()), strict=True))
+
+    def _level_bounds(self, direction: int) -> tuple[Floats, Floats]:
+        slope = direction * self._slopes[self._on_left.astype(int)]
+        bounds = self._bar(slice(None), direction).first_reached(self._value, slope)
+        holds = np.full(len(bounds), np.inf)
+        for lane in self.categorical:
+            is_winners = lane.lane == self._winner_lane
+            kinds, kind = np.unique(2 * lane.level + self._on_left, return_inverse=True)
+            times = np.empty(len(kinds))
+            for index, (level, side) in enumerate(zip(*np.divmod(kinds, 2), strict=True)):
+                # In its own lane the winner may stop being a candidate; if it would still lead,
+                # it no longer bounds anything.
+                line = (self._value, direction * self._slopes[side], 0.0, np.inf, is_winners, GHOST)
+                rays = Rays.concat([lane.rays(level, direction), Rays(*map(np.atleast_1d, line))])
+                times[index] = walk(rays, NO_BAR).t
+            bounds = np.minimum(bounds, times[kind])
+            holds = times[kind] if is_winners else holds
+        return bounds, holds
+
+    def distance(self, entry: int, direction: int) -> float:
+        """How far the response must move to tip the split; infinite if it never does."""
+        if (entry, direction) not in self._solved:
+            self._solved[entry, direction] = self._solve(entry, direction)
+        return self._solved[entry, direction]
+
+    def _solve(self, entry: int, direction: int) -> float:
+        bounds = {lane: bound[entry] for lane, bound in self._lane_bounds[direction].items()}
+        limit = self._room[int(direction > 0), entry] * self._weight[entry]
+        floor = self._value, direction * self._slopes[int(self._on_left[entry])]
+        levels = [lane.rays(lane.level[entry], direction) for lane in self.categorical]
+        lowest = min([self._other_bounds[direction][entry], *bounds.values()])
+        horizon = 2 * lowest + 1e-3 * self._value * np.sqrt(self._weight[entry])
+        for widening in (1, 4, 16, np.inf):
+            # Only lines that reach the winner's can lead, for as long as the winner's is a floor.
+            horizon = min(horizon * widening, limit)
+            reach = horizon if horizon <= self._floor_holds[direction][entry] else np.inf
+            parts = [lane.rays(entry, direction, floor, reach) for lane in self.numeric.values()]
+            rays = Rays.concat([*parts, *levels])
+            tipping = walk(rays, self._bar(entry, direction), horizon)
+            if np.isfinite(tipping.t) or horizon >= limit:
+                break
+        missed = [
+            lane for lane, bound in bounds.items() if bound < min(tipping.t, limit) * (1 - 1e-9)
+        ]
+        self._raise_bounds(rays, tipping, entry, direction, missed, np.cumsum([*map(len, parts)]))
+        return float(tipping.t / self._weight[entry])
+
+    def _raise_bounds(
+        self, rays: Rays, tipping: Tipping, entry: int, direction: int, lanes: list[int], ends: Ints
+    ) -> None:
+        """Hold these lanes' targets against the line that led, for the rows on its same side."""
+        if (part := int(np.searchsorted(ends, tipping.leader, side="right"))) == len(ends):
+            return  # a cut of levels is not a candidate for every row
+        leading = list(self.numeric.values())[part]
+        cut = leading.cut_with(rays.precedence[tipping.leader])
+        same_side = (leading.first_cut <= cut) == (leading.first_cut[entry] <= cut)
+        line = float(rays.value[tipping.leader]), float(rays.slope[tipping.leader])
+        if rays.is_target[tipping.leader] or line[0] == self._value:
+            return
+        for lane in lanes:
+            since, until = self.numeric[lane].beaten(direction, *line)
+            bound = self._lane_bounds[direction][lane]
+            np.maximum(bound, until, out=bound, where=same_side & (since <= bound))
+
+    def nearest(self, count: int) -> list[int]:
+        """The entries with the nearest tipping points, nearest first."""
+        found: dict[int, float] = {}
+        for bound, entry, direction in self._by_bound():
+            if len(found) >= count and bound >= sorted(found.values())[count - 1] * (1 - 1e-9):
+                break
+            if np.isfinite(distance := self.distance(entry, direction)):
+                found[entry] = min(found.get(entry, np.inf), distance)
+            report_progress("Solving for tipping points", min(len(found) / count, 1))
+        rows = self.field.probe.rows
+        return sorted(found, key=lambda entry: (float(f"{found[entry]:.9g}"), rows[entry]))[:count]
+
+    def _by_bound(self) -> Iterator[tuple[float, int, int]]:
+        """Unsolved entries and directions, lowest bound first. Bounds may rise meanwhile."""
+        by_row = np.argsort(self.field.probe.rows)
+        is_open = np.ones(self._room.shape, dtype=bool)
+
+        def bounds_of(side: int) -> Floats:
+            bounds = self._other_bounds[DIRECTIONS[side]].copy()
+            for lane_bounds in self._lane_bounds[DIRECTIONS[side]].values():
+                np.minimum(bounds, lane_bounds, out=bounds)
+            bounds /= self._weight
+            return np.where(is_open[side] & (bounds < self._room[side]), bounds, np.inf)[by_row]
+
+        bounds = np.array([bounds_of(0), bounds_of(1)])
+        while np.isfinite(lowest := bounds.min()):
+            row, side = np.divmod(int(np.argmax(lowest * (1 + 1e-10) >= bounds.T)), 2)
+            yield float(lowest), int(by_row[row]), DIRECTIONS[side]
+            is_open[side, by_row[row]] = False
+            bounds[side] = bounds_of(side)
