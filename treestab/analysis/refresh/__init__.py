@@ -1,0 +1,1 @@
+"""`diff`: what a data refresh did, why, and whether that is unusual."""
