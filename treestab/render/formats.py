@@ -1,0 +1,59 @@
+"""The way in to every format. Each is imported only when it is wanted, to keep start-up short."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from treestab.analysis.gate import advice
+from treestab.analysis.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def render(
+    result: Result, form: str, *, full: bool = False, width: int = 80, colour: bool = False
+) -> Iterable[bytes]:
+    """UTF-8, in pieces."""
+    from treestab.render.views import document
+
+    if form in ("json", "csv"):
+        from treestab.render.machine import to_csv, to_json
+
+        return to_json(result) if form == "json" else to_csv(result)
+    if form == "github":
+        from treestab.render.ci import to_annotations
+
+        text = to_annotations(result, () if result.check else advice(result))
+    elif form == "html":
+        from treestab.render.html.page import to_html
+
+        text = to_html(result, full)
+    elif form == "markdown":
+        from treestab.render.markdown import to_markdown
+
+        text = to_markdown(document(result, full))
+    else:
+        from treestab.render.terminal import to_text
+
+        text = to_text(document(result, full), width, colour)
+    return [text.encode()]
+
+
+def to_dict(result: Result) -> dict[str, Any]:
+    import orjson
+
+    return dict(orjson.loads(b"".join(render(result, "json"))))
+
+
+def to_frame(result: Result) -> "pd.DataFrame":
+    import pandas as pd
+
+    from treestab.render.table import table
+
+    return pd.DataFrame(table(result))
+
+
+def to_html_fragment(result: Result) -> str:
+    from treestab.render.html.page import to_html
+
+    return to_html(result, whole_page=False)

@@ -1,0 +1,1 @@
+"""Self-contained pages: inline styles and SVG, no scripts, no network."""

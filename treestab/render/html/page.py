@@ -1,0 +1,74 @@
+"""A result as a page, or as a fragment for a notebook."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby, takewhile
+from pathlib import PurePath
+
+import jinja2
+from markupsafe import Markup
+
+from treestab.analysis.fit import FitResult
+from treestab.analysis.loo.result import LooResult
+from treestab.analysis.report import ReportResult
+from treestab.analysis.resample import ResampleResult
+from treestab.analysis.result import Result
+from treestab.analysis.tipping.result import TippingResult
+from treestab.analysis.treediff import TreeDiff
+from treestab.plain import visible
+from treestab.render.document import Block, Heading, Picture
+from treestab.render.html import charts, trees
+from treestab.render.html.report import report
+from treestab.render.views import document
+from treestab.render.wording import Values
+
+
+def to_html(result: Result, full: bool = False, whole_page: bool = True) -> str:
+    blocks = report(result) if isinstance(result, ReportResult) else _illustrated(result, full)
+    # Pictures that follow each other share a row.
+    runs = [
+        (are_pictures, list(run))
+        for are_pictures, run in groupby(blocks, lambda block: isinstance(block, Picture))
+    ]
+    name = PurePath(result.data.origin.name).name
+    title = "Tree stability" if isinstance(result, ReportResult) else f"treestab {result.command}"
+    title += f": {name}" if name != "-" else ""
+    return (
+        _templates().get_template("page.html").render(runs=runs, title=title, whole_page=whole_page)
+    )
+
+
+def _illustrated(result: Result, full: bool) -> Iterator[Block]:
+    """The command's own document, with pictures before its first heading."""
+    blocks = document(result, full)
+    opening = list(takewhile(lambda block: not isinstance(block, Heading), blocks))
+    yield from opening
+    match result:
+        case TreeDiff():
+            yield from trees.side_by_side(result)
+            yield trees.flow(result)
+            yield from charts.steps(result.data, {"before": result.before, "after": result.after})
+        case FitResult():
+            yield trees.tree_picture(result.tree, Values(result.data))
+        case LooResult():
+            yield from charts.influence(result)
+        case TippingResult():
+            yield from charts.tipping_distances(result)
+        case ResampleResult():
+            yield from charts.resampling(result)
+    yield from blocks[len(opening) :]
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: value if isinstance(value, Markup) else visible(str(value)),
+    )
+    environment.filters["kind"] = lambda block: type(block).__name__
+    return environment

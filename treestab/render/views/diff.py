@@ -1,0 +1,83 @@
+"""`diff`."""
+
+from collections.abc import Iterator
+
+from treestab.analysis.refresh.cause import Cause
+from treestab.analysis.refresh.result import DiffResult
+from treestab.render.document import Block, Grid, Heading, Paragraph
+from treestab.render.views import treediff
+from treestab.render.wording import FEW, count, listing, loss_name, number, row_name, rule
+from treestab.tree.rules import NONE
+
+
+def diff(result: DiffResult, full: bool) -> Iterator[Block]:
+    yield treediff.verdict(result)
+    yield from refresh(result)
+    yield from treediff.structure(result, full)
+    yield from parting(result, full)
+    yield from treediff.rows_and_predictions(result, full)
+
+
+def refresh(result: DiffResult) -> Iterator[Block]:
+    if not result.changes.size:
+        yield Paragraph("The two tables hold the same rows.")
+        return
+    matched = "id" if "id" in result.options else "content"
+    yield Paragraph(
+        f"{count(result.added, 'row')} added, {result.removed:,} removed and "
+        f"{result.revised:,} revised (matched by {matched})."
+    )
+    p = f"p = {number(result.p_value, 2)}"
+    if result.is_unusual:
+        yield Paragraph(
+            f"The refresh is unusual ({p}): it moves the leaves more than chance would.", "bad"
+        )
+    else:
+        yield Paragraph(
+            f"The refresh is not unusual ({p}): chance moves the leaves as much.", "good"
+        )
+
+
+def parting(result: DiffResult, full: bool) -> Iterator[Block]:
+    if (step := result.parting) is None or result.scores is None:
+        return
+    splits = {"Old": result.before.split(step.before), "New": result.after.split(step.after)}
+    loss = loss_name(result.model.loss)
+    cells = [
+        [name, rule(split, full=full), *map(number, scores)]
+        for (name, split), scores in zip(splits.items(), result.scores.tolist(), strict=True)
+    ]
+    yield Heading(f"Where the trees part: {step.path}")
+    yield Grid(["", "Split", f"Old table's {loss}", f"New table's {loss}"], "wlrr", cells)
+    if result.cause:
+        yield Paragraph(cause(result, result.cause, full))
+
+
+def cause(result: DiffResult, cause: Cause, full: bool = False) -> str:
+    total = len(cause.changes)
+    most = total if full else FEW
+    named = listing([_change(result, change) for change in cause.changes[: most + 1]], most, total)
+    if total == 1:
+        text = f"Cause: undoing {named} alone brings the old split back"
+    elif cause.each_alone:
+        text = f"Cause: undoing any one of these brings the old split back: {named}"
+    elif total < result.changes.shape[1]:
+        text = (
+            f"No single change tried is the cause. Undoing these {total:,} together brings the "
+            f"old split back: {named}"
+        )
+    else:
+        return "No single change, and no short list of them, was found to bring the old split back."
+    untried = (
+        f" {count(cause.untried, 'less likely change')} were not tried alone."
+        if cause.untried > 1
+        else ""
+    )
+    return f"{text} (confirmed by refitting).{untried * cause.each_alone}"
+
+
+def _change(result: DiffResult, change: int) -> str:
+    old, new = result.changes[:, change]
+    if new == NONE:
+        return f"removed row {row_name(result.data, old)}"
+    return f"{'added' if old == NONE else 'revised'} row {row_name(result.new, new)}"

@@ -1,0 +1,80 @@
+"""What was read, with which every output begins."""
+
+from dataclasses import asdict
+
+from treestab.analysis.fit import PredictResult
+from treestab.analysis.refresh.result import DiffResult
+from treestab.analysis.result import Result
+from treestab.analysis.treediff import TreeDiff
+from treestab.data.dataset import Column, Records
+from treestab.render.document import Facts
+from treestab.render.wording import count, listing, number, short
+
+LOSSES = {
+    "squared": "squared loss",
+    "absolute": "absolute loss",
+    "poisson": "Poisson deviance",
+    "gini": "Gini impurity",
+}
+MOST_COLUMNS = 24
+
+
+def second_table(result: Result) -> Records | None:
+    if isinstance(result, DiffResult | PredictResult):
+        return result.new
+    return result.at.records if isinstance(result, TreeDiff) and result.at else None
+
+
+def notices(result: Result) -> list[str]:
+    other = second_table(result)
+    about_other = (
+        [f"{other.origin.name}: {notice}" for notice in other.origin.notices] if other else []
+    )
+    return [*result.notices, *result.data.origin.notices, *about_other]
+
+
+def intake(result: Result) -> Facts:
+    data, other = result.data, second_table(result)
+    pairs = [("Old" if isinstance(result, DiffResult) else "Data", _rows(data))]
+    pairs += [("New", _rows(other))] if other else []
+    response = [short(data.response.name), LOSSES[result.model.loss or "squared"]]
+    response += [f"weighted by {short(data.weight.name)}"] if data.weight else []
+    response += [f"per unit of {short(data.exposure.name)}"] if data.exposure else []
+    pairs.append(("Response", f"{response[0]} ({', '.join(response[1:])})"))
+    pairs.append(("Predictors", listing([*map(_typed, data.predictors)], MOST_COLUMNS) or "none"))
+    set_aside = {
+        **(other.origin.columns_set_aside if other else {}),
+        **data.origin.columns_set_aside,
+    }
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in set_aside.items():
+        by_reason.setdefault(reason, []).append(short(name))
+    if by_reason:
+        pairs.append(
+            (
+                "Set aside",
+                "; ".join(f"{listing(names)} ({why})" for why, names in by_reason.items()),
+            )
+        )
+    settings = [
+        f"{name.replace('_', '-')} {number(value) if isinstance(value, float) else value}"
+        for name, value in asdict(result.model).items()
+        if value is not None and name != "loss"
+    ]
+    pairs.append(("Settings", ", ".join(settings)))
+    return Facts([*pairs, *(("Note", notice) for notice in notices(result))])
+
+
+def _rows(records: Records) -> str:
+    name = "standard input" if records.origin.name == "-" else records.origin.name
+    set_aside = [
+        f"{len(rows):,} set aside ({why})" for why, rows in records.origin.rows_set_aside.items()
+    ]
+    return f"{name}: " + ", ".join([count(len(records), "row") + " used", *set_aside])
+
+
+def _typed(column: Column) -> str:
+    kind = {"categorical": count(len(column.levels), "level"), "numeric": ""}.get(
+        column.kind, column.kind
+    )
+    return short(column.name) + (f" ({kind})" if kind else "")

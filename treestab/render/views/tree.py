@@ -1,0 +1,94 @@
+"""The parts of a tree that several commands show."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treestab.analysis.splits import Other, Split
+from treestab.analysis.view import Node, TreeView
+from treestab.render import wording
+from treestab.render.document import TONES, Line, Span
+from treestab.render.wording import Values, count, listing, number, rule
+
+MOST_SPLITS = 15
+DEEPEST_INDENT = 36
+
+
+def levels_to_show(tree: TreeView, full: bool, most: int = MOST_SPLITS) -> int:
+    """How many levels of splits fit in a short output."""
+    depths = np.sort(tree.structure.nodes.depth[tree.structure.splits])
+    return int(depths[most]) if len(depths) > most and not full else int(depths.max(initial=0)) + 1
+
+
+def path_to(tree: TreeView, index: int) -> list[tuple[Split, bool]]:
+    """The splits above a node, and whether it lies on the left of each."""
+    steps, node = [], 0
+    while node != index:
+        right, split = int(tree.structure.nodes.right[node]), tree.split(node)
+        assert split
+        steps.append((split, index < right))
+        node = node + 1 if index < right else right
+    return steps
+
+
+def place(path: str) -> str:
+    return "the first split" if path == "root" else f"the split at {path}"
+
+
+def subject(path: str, split: Split | None, named: bool) -> str:
+    """A split as part of a sentence, with its rule unless that has just been given."""
+    return f"{place(path)}, {rule(split)}," if named else place(path)
+
+
+def splits_below(tree: TreeView, index: int) -> int:
+    """Including the node's own."""
+    return int(tree.structure.ends[index] - index) // 2
+
+
+def challenger(other: Other, full: bool = False) -> str:
+    return (
+        f"{rule(other, full=full)} (margin {number(other.margin)}, moves "
+        f"{count(other.moved, 'row')})"
+    )
+
+
+def standing(node: Node) -> Span:
+    assert node.verdict
+    return f"{node.verdict}, strength {wording.strength(node.strength)}", TONES[node.verdict]
+
+
+def outline(tree: TreeView, values: Values, full: bool) -> Iterator[Line]:
+    levels, structure = levels_to_show(tree, full), tree.structure
+
+    def lines(index: int, lead: str, indent: str) -> Iterator[Line]:
+        node, depth = tree.node(index), structure.nodes.depth[index]
+        name: Span = (node.path + "  ", "strong")
+        rows = f"  {count(node.rows, 'row')}"
+        lead, indent = lead[-DEEPEST_INDENT:], indent[-DEEPEST_INDENT:]
+        if node.split is None or depth >= levels:
+            below = count(splits_below(tree, index), "more split")
+            text = below if node.split else f"predicts {values(node.value)}"
+            yield Line(lead, indent + "   ", [name, (text, "plain"), (rows, "quiet")])
+            return
+        title: Span = (rule(node.split, full=full) + "  ", "strong")
+        yield Line(lead, indent + "│    ", [name, title, standing(node), (rows, "quiet")])
+        for text, tone in _details(node, full):
+            yield Line(indent + "│  ", indent + "│    ", [(text, tone)])
+        yield from lines(index + 1, indent + "├─ ", indent + "│  ")
+        yield from lines(int(structure.nodes.right[index]), indent + "└─ ", indent + "   ")
+
+    return lines(0, "", "")
+
+
+def _details(node: Node, full: bool) -> Iterator[Span]:
+    if node.runner_up:
+        role = "runner-up and rival" if node.rival == node.runner_up else "runner-up"
+        yield f"{role}: {challenger(node.runner_up, full)}", "quiet"
+    if node.rival is None:
+        yield "no rival: it is measured against not splitting", "quiet"
+    elif node.rival != node.runner_up:
+        yield f"rival: {challenger(node.rival, full)}", "quiet"
+    if aliases := [rule(alias, full=full) for alias in node.aliases]:
+        yield f"same rows as: {listing(aliases, len(aliases) if full else 2)}", "quiet"
+    if node.near_pruning:
+        yield "close to being pruned", "warn"
