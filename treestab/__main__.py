@@ -1,0 +1,3 @@
+from treestab.cli.main import main
+
+main()

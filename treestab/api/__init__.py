@@ -1,0 +1,1 @@
+"""The library: options in, one finished result out."""

@@ -1,0 +1,66 @@
+"""Results that can show themselves."""
+
+from typing import TYPE_CHECKING, Any
+
+from treestab.analysis.fit import FitResult, LeafResult, PredictResult
+from treestab.analysis.loo.result import LooResult
+from treestab.analysis.perturb import PerturbResult
+from treestab.analysis.refresh.result import DiffResult
+from treestab.analysis.report import ReportResult
+from treestab.analysis.resample import ResampleResult
+from treestab.analysis.result import Result
+from treestab.analysis.tipping.result import TippingResult
+from treestab.render import formats
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Shown(Result):
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        return formats.to_dict(self)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """What `--format csv` prints, with text as it was read."""
+        return formats.to_frame(self)
+
+    def to_markdown(self) -> str:
+        return b"".join(formats.render(self, "markdown")).decode()
+
+    def to_html(self) -> str:
+        """A whole page."""
+        return b"".join(formats.render(self, "html")).decode()
+
+    def _repr_html_(self) -> str:
+        return formats.to_html_fragment(self)
+
+    def __repr__(self) -> str:
+        return b"".join(formats.render(self, "text")).decode().rstrip()
+
+
+class Fit(Shown, FitResult): ...
+
+
+class Leaf(Shown, LeafResult): ...
+
+
+class Predict(Shown, PredictResult): ...
+
+
+class Perturb(Shown, PerturbResult): ...
+
+
+class Loo(Shown, LooResult): ...
+
+
+class Tipping(Shown, TippingResult): ...
+
+
+class Resample(Shown, ResampleResult): ...
+
+
+class Diff(Shown, DiffResult): ...
+
+
+class Report(Shown, ReportResult): ...

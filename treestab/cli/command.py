@@ -1,0 +1,144 @@
+"""What every command does around its call to the library."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import treestab
+from treestab.cli import console, options
+from treestab.cli.settings import Settings, read_settings
+from treestab.errors import InputError
+from treestab.files import refuse_to_overwrite, write_atomically
+from treestab.options.gates import JUDGED_BY
+
+if TYPE_CHECKING:
+    from treestab.analysis.result import Result
+
+PASSED, BREACHED = 0, 1
+ENDINGS = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html"}
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Printing:
+    format: str | None
+    output: str | None
+    full: bool | None
+    junit: str | None
+
+
+class Command(click.Command):
+    """Calls the library function of the same name. `files` are its positional arguments."""
+
+    def __init__(
+        self,
+        name: str,
+        files: str,
+        help: str,
+        examples: list[str],
+        own: list[options.Option],
+        printing: bool = True,
+    ) -> None:
+        self.files, self.examples = [file.strip("[]").lower() for file in files.split()], examples
+        arguments = [
+            click.Argument([name], type=options.FILE, required=not file.startswith("["))
+            for name, file in zip(self.files, files.split(), strict=True)
+        ]
+        shared = [
+            *options.DATA,
+            *options.gates(name),
+            *(options.PRINTING if printing else []),
+            *options.RUNNING,
+        ]
+        super().__init__(name, params=[*arguments, *own, *shared], help=help)
+
+    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Examples"):
+            for example in self.examples:
+                formatter.write(f"  treestab {self.name} {example}\n")
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for param in self.get_params(context):
+            if isinstance(param, click.Option) and (record := param.get_help_record(context)):
+                groups.setdefault(getattr(param, "group", "Output"), []).append(record)
+        for title, records in groups.items():
+            with formatter.section(title):
+                formatter.write_dl(records, col_max=22)
+
+    def invoke(self, context: click.Context) -> int:
+        flags = {name: value for name, value in context.params.items() if value not in (None, ())}
+        chosen, skip = flags.pop("config", None), flags.pop("no_config", False)
+        if chosen and skip:
+            raise InputError("--config and --no-config conflict. Give one of them.")
+        settings = Settings() if skip else read_settings(context, chosen)
+        notices = [f"Settings from {settings.path}."] if settings.path else []
+        values = self.prepare(settings.values, flags, notices)
+        if (
+            "baseline" in settings.shared
+            and "baseline" not in flags
+            and not {"fail_on", "max_shift"} & values.keys()
+        ):
+            del values["baseline"]
+        printing = Printing(*(values.pop(name, None) for name in Printing.__annotations__))
+        files = [values.pop(name) for name in self.files]
+        inputs = [*files, values.get("at"), values.get("baseline"), settings.path]
+        refuse_to_overwrite([printing.output, printing.junit], inputs)
+
+        try:
+            with console.progress_bar():
+                result = getattr(treestab, self.name or "")(*files, **values)
+        except InputError as error:
+            if printing.junit:
+                from treestab.render.ci import junit_for_error
+
+                write_atomically(
+                    Path(printing.junit), [junit_for_error(self.name or "", str(error))]
+                )
+            raise
+        result = replace(result, notices=tuple(notices))
+        self.show(result, printing)
+        if result.check is None and result.command in JUDGED_BY and _under_ci():
+            console.tell("No gate is set, so this run cannot fail. Add one with --fail-on.")
+        return PASSED if result.check is None or result.check.passed else BREACHED
+
+    def prepare(self, settings: Values, flags: Values, notices: list[str]) -> Values:
+        return settings | flags
+
+    def show(self, result: "Result", printing: Printing) -> None:
+        from treestab.render.formats import render
+        from treestab.render.terminal import to_text
+        from treestab.render.views.check import check
+        from treestab.render.views.intake import intake
+
+        output, full = printing.output, bool(printing.full)
+        if printing.junit:
+            from treestab.render.ci import to_junit
+
+            write_atomically(Path(printing.junit), [to_junit(result)])
+        output = None if output == "-" else output
+        format = printing.format or ENDINGS.get(Path(output or "").suffix.lower(), "text")
+        if output:
+            write_atomically(Path(output), render(result, format, full=full))
+        else:
+            chunks = render(
+                result,
+                format,
+                full=full,
+                width=console.width(),
+                colour=console.wants_colour(),
+            )
+            console.write(chunks, for_people=format == "text")
+
+        # What the format has no place for, or takes out of sight, goes to standard error.
+        is_hidden = bool(output) or format in ("json", "csv", "html")
+        if aside := [
+            *([intake(result)] if format == "csv" else []),
+            *(check(result) if is_hidden else []),
+        ]:
+            click.echo(to_text(aside), err=True, nl=False)
+
+
+def _under_ci() -> bool:
+    return os.environ.get("CI", "").lower() not in ("", "0", "false")
