@@ -4,7 +4,7 @@ import re
 
 # Control characters, line separators, and the marks that reorder text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_LOG_COMMAND = re.compile(r"^([ \t]*)(?=::)|(?<=##)(?=\[|vso\[)", re.MULTILINE)
+_LOG_COMMAND = re.compile(r"^(?:[ \t]|\x1b\[[\d;]*m)*(?=::)|(?<=##)(?=\[|vso\[)", re.MULTILINE)
 
 
 def visible(text: str) -> str:

@@ -1,0 +1,45 @@
+"""What only the library has."""
+
+import dataclasses
+
+import pandas as pd
+import pytest
+
+import treestab
+
+
+def test_a_frame_gives_what_its_file_gives_and_is_left_alone(folder):
+    frame = pd.read_csv("penguins.csv")
+    copy = frame.copy()
+    from_frame, from_file = (
+        treestab.loo(data, target="body_mass_g").to_dict() for data in (frame, "penguins.csv")
+    )
+    assert from_frame["rows"] == from_file["rows"]
+    treestab.perturb(frame, target="body_mass_g", row=1, set=0)
+    assert frame.equals(copy)
+
+
+def test_the_library_prints_and_writes_nothing(folder, capsys):
+    before = set(folder.iterdir())
+    result = treestab.fit("data.csv")
+    assert capsys.readouterr() == ("", "")
+    assert set(folder.iterdir()) == before
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        result.tree = None
+
+
+def test_an_unknown_option_gets_a_suggestion(folder):
+    with pytest.raises(treestab.InputError, match="Did you mean 'max_depth'"):
+        treestab.fit("data.csv", maxdepth=2)
+
+
+def test_ordered_levels_may_be_a_mapping():
+    frame = pd.DataFrame({"size": ["a,b", "c", "d"] * 2, "y": [5, 0, 9] * 2})
+    split = treestab.fit(frame, ordered={"size": ["d", "c", "a,b"]}).tree.root.split
+    assert split.levels == ("d",)
+
+
+def test_a_notebook_gets_a_fragment_with_scoped_styles(folder):
+    fragment = treestab.perturb("data.csv", row=6, set=0.1)._repr_html_()
+    assert "The first split flips from x &lt;= 4.5" in fragment
+    assert "<html" not in fragment
