@@ -1,5 +1,6 @@
 """`like=` a scikit-learn tree: its settings, and a check that our tree is the one it fitted."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from treestab.analysis.fitting import Fitted
 from treestab.arrays import Bools, Floats, Ints
 from treestab.errors import InputError
-from treestab.options.model import DEPTH_LIMIT
+from treestab.options.model import DEPTH_LIMIT, Model
 from treestab.tree.losses.base import TIE
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier
@@ -27,9 +28,13 @@ MUST_BE = {
     "class_weight": None,
     "monotonic_cst": None,
 }
+SMALLEST_STEP = np.float32(1e-7)  # scikit-learn does not split between values this close
+PURE = np.finfo(float).eps  # nor a node whose impurity is this low
 
 
 def settings_of(estimator: Any) -> dict[str, Any]:
+    if isinstance(estimator, type):
+        raise InputError(f"like takes an estimator, not a class: try {estimator.__name__}().")
     given = estimator.get_params() if hasattr(estimator, "get_params") else {}
     if "splitter" not in given:
         raise InputError(
@@ -40,7 +45,9 @@ def settings_of(estimator: Any) -> dict[str, Any]:
     ]
     refused += ["criterion"] * (given["criterion"] not in LOSSES)
     refused += [
-        name for name in ("min_samples_split", "min_samples_leaf") if isinstance(given[name], float)
+        name
+        for name in ("min_samples_split", "min_samples_leaf")
+        if not isinstance(given[name], Integral)
     ]
     refused += ["max_depth"] * ((given["max_depth"] or 0) > DEPTH_LIMIT)
     if refused:
@@ -89,7 +96,9 @@ def check_reproduced(estimator: Any, fitted: Fitted) -> None:
                 ]
                 continue
         if reason or their_sides is not None or our_sides is not None:
-            reason = reason or _why_they_part(fitted, node, rows, their_sides)
+            reason = reason or _why_they_part(
+                estimator, their_node, fitted, node, rows, their_sides
+            )
             raise InputError(
                 f"treestab's tree parts from the fitted estimator's at node {ours.paths[node]}: "
                 f"{reason}. To analyse the tree that its settings give here, pass "
@@ -132,38 +141,41 @@ def _other_data(theirs: Any, their_node: int, fitted: Fitted, node: int) -> str 
     return None
 
 
-def _why_they_part(fitted: Fitted, node: int, rows: Ints, their_sides: Bools | None) -> str:
-    nodes = fitted.tree.nodes
+def _why_they_part(
+    estimator: Any,
+    their_node: int,
+    fitted: Fitted,
+    node: int,
+    rows: Ints,
+    their_sides: Bools | None,
+) -> str:
+    model, forest, nodes = fitted.model, fitted.tree.forest, fitted.tree.nodes
+    own = Model.from_options(**settings_of(estimator))
+    if changed := [name for name, value in vars(own).items() if value != getattr(model, name)]:
+        return f"the options given override its settings ({', '.join(changed)})"
+    is_split = nodes.is_split[node]
     if their_sides is not None and 0 < their_sides.sum() < len(rows):
-        loss = Frontier(
-            fitted.training, RowSets.single(rows).divide(their_sides)
-        ).summary.loss.sum()
-        ours = (
-            fitted.tree.forest.split_loss(np.array(node))
-            if nodes.is_split[node]
-            else nodes.loss[node]
-        )
-        if abs(loss - ours) <= TIE * nodes.loss[node]:
-            is_tie = nodes.is_split[node]
+        sides = Frontier(fitted.training, RowSets.single(rows).divide(their_sides))
+        ours = forest.split_loss(np.array(node)) if is_split else nodes.loss[node]
+        if abs(sides.summary.loss.sum() - ours) <= TIE * nodes.loss[node]:
             return (
                 "two splits tie, and scikit-learn breaks ties at random"
-                if is_tie
+                if is_split
                 else "scikit-learn makes a split of zero gain"
             )
-    if nodes.is_split[node]:
-        column = fitted.tree.forest.rules.column[nodes.rule[node]]
-        below, above = (
-            np.float32(edge[nodes.rule[node]])
-            for edge in (fitted.tree.forest.rules.below, fitted.tree.forest.rules.above)
-        )
-        if above <= below + np.float32(1e-7):
-            name = fitted.data.predictors[column].name
+    if is_split:
+        rule = nodes.rule[node]
+        below, above = np.float32(forest.rules.below[rule]), np.float32(forest.rules.above[rule])
+        if above <= below + SMALLEST_STEP:
+            name = fitted.data.predictors[forest.rules.column[rule]].name
             return (
                 f"scikit-learn's float32 cannot tell apart the values of {name!r} on either side "
                 "of our split"
             )
-    if fitted.model.max_leaves:
-        return "the trees spend their leaves differently, as they do when two leaves' gains tie"
-    if fitted.model.max_depth == nodes.depth[node]:
-        return "the estimator grows beyond our max_depth"
-    return "the settings given override the estimator's, or it was fitted to other predictors"
+    if nodes.depth[node] == DEPTH_LIMIT:
+        return f"the estimator grows beyond our limit of {DEPTH_LIMIT} levels"
+    if is_split and their_sides is None and estimator.tree_.impurity[their_node] <= PURE:
+        return "scikit-learn takes so small a loss for zero; rescale the response"
+    if model.prunes and is_split == (their_sides is None):
+        return "only one of them keeps a split there, as when a tie elsewhere decides the pruning"
+    return "its split is not the best for these rows, so the predictors or the response differ"
