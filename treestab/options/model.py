@@ -69,10 +69,7 @@ class Model:
         check_number("ccp_alpha", self.ccp_alpha, 0)
         check_number("cp", self.cp, 0, 1)
         if self.ccp_alpha and self.cp:
-            raise InputError(
-                "--ccp-alpha and --cp are two ways to prune: give one. "
-                "(--like rpart sets --cp; add --cp 0 to turn it off.)"
-            )
+            raise InputError("--ccp-alpha and --cp are two ways to prune: give one.")
 
     @classmethod
     def from_options(cls, **given: Any) -> "Model":
@@ -85,6 +82,8 @@ class Model:
                 preset["min_split"] = max(3 * int(min_leaf), 2)
             if isinstance(min_split := given.get("min_split"), Integral):
                 preset["min_leaf"] = max(round(int(min_split) / 3), 1)
+            if given.get("ccp_alpha"):
+                del preset["cp"]
         return cls(**preset | given)
 
     @property
