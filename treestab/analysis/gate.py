@@ -1,10 +1,11 @@
 """The gates: every command's findings, and whether they pass."""
 
-import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from treestab.analysis import subjects
 from treestab.analysis.baseline import Baseline
 from treestab.analysis.compare import COLUMN, FLIP, NUDGE
 from treestab.analysis.fit import FitResult
@@ -17,140 +18,112 @@ from treestab.analysis.tipping.result import TippingResult
 from treestab.analysis.treediff import TreeDiff
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
-from treestab.data.dataset import Dataset
 from treestab.options.gates import JUDGED_BY, MAX_SHIFT, Gates
-from treestab.tree.rules import NONE
+
+ADVISED = ("fragile", "flip", "unusual")
+ROUNDING = 1e-12
 
 
 def check(result: Result, gates: Gates) -> Check | None:
     if not gates.rules:
         return None
-    findings = tuple(finding for rule in gates.rules for finding in _findings(result, rule, gates))
+    findings = _all_findings(result, gates)
     if not gates.baseline:
         return Check(gates, findings)
-    baseline = Baseline(gates.baseline, result, gates)
-    return baseline.update(findings) if gates.update_baseline else baseline.judge(findings)
+    baseline, named = Baseline(gates.baseline, result, gates), _with_subjects(result, findings)
+    return baseline.update(named) if gates.update_baseline else baseline.judge(named)
 
 
 def advice(result: Result) -> tuple[Finding, ...]:
     """What is worth pointing out about the first split when no gate is set."""
-    rules = [
-        rule for rule in ("fragile", "flip", "unusual") if rule in JUDGED_BY.get(result.command, ())
-    ]
-    return tuple(finding for rule in rules for finding in _findings(result, rule, Gates()))
+    rules = tuple(rule for rule in ADVISED if rule in JUDGED_BY.get(result.command, ()))
+    return _all_findings(result, Gates(rules))
+
+
+def judged_tree(result: Result) -> TreeView:
+    """The tree whose splits `fragile` looks at: of two, the later one."""
+    if isinstance(result, TreeDiff):
+        return result.after
+    assert isinstance(result, FitResult | LooResult | TippingResult | ResampleResult)
+    return result.tree
+
+
+def _all_findings(result: Result, gates: Gates) -> tuple[Finding, ...]:
+    return tuple(finding for rule in gates.watched for finding in _findings(result, rule, gates))
+
+
+def _with_subjects(result: Result, findings: tuple[Finding, ...]) -> list[Finding]:
+    """Naming rows by their content is slow, so it waits until a baseline needs it."""
+    change = ""
+    if isinstance(result, PerturbResult | DiffResult) and findings:
+        change = subjects.of_change(result)
+
+    def subject(finding: Finding) -> str:
+        return finding.subject or change or subjects.of_row(result, finding.positions[0])
+
+    return [replace(finding, subject=subject(finding)) for finding in findings]
 
 
 def _findings(result: Result, rule: str, gates: Gates) -> Iterator[Finding]:
-    if isinstance(result, TreeDiff):
-        return (
-            _fragile(result.after, gates.levels)
-            if rule == "fragile"
-            else _of_diff(result, rule, gates)
-        )
-    assert isinstance(result, FitResult | LooResult | TippingResult | ResampleResult)
     if rule == "fragile":
-        return _fragile(result.tree, gates.levels)
+        return _fragile(judged_tree(result), gates.levels)
+    if isinstance(result, TreeDiff):
+        return _of_two_trees(result, rule, gates)
     if isinstance(result, LooResult):
         return _of_omissions(result, rule, gates)
     assert isinstance(result, ResampleResult)
-    names = _RowNames(result)
     return (
-        Finding(rule, None, names.of(row), float(result.row_shifts[row]), (row,))
-        for row in _beyond(result.row_shifts, gates).tolist()
+        Finding(rule, size=float(result.row_shifts[row]), positions=(row,))
+        for row in _beyond(result, result.row_shifts, gates).tolist()
     )
 
 
 def _fragile(tree: TreeView, levels: int) -> Iterator[Finding]:
-    for index, verdict in tree.verdicts().items():
-        if verdict != "clear" and tree.structure.nodes.depth[index] < levels:
+    depth = tree.structure.nodes.depth
+    for index, verdict in sorted(tree.verdicts().items(), key=lambda item: depth[item[0]]):
+        if verdict != "clear" and depth[index] < levels:
             node = tree.node(index)
-            assert node.split
-            yield Finding("fragile", node.path, node.split.column, node.strength)
+            yield Finding("fragile", node.path, subjects.of_split(node), node.strength)
 
 
-def _beyond(shifts: Floats, gates: Gates) -> Ints:
+def _beyond(result: Result, shifts: Floats, gates: Gates) -> Ints:
     """Where the shift is over the limit by more than rounding, largest first."""
-    beyond = np.flatnonzero(shifts > (gates.max_shift or 0) * (1 + 1e-9))
+    limit = gates.max_shift or ROUNDING * float(np.abs(result.data.response.values).max())
+    beyond = np.flatnonzero(shifts > limit * (1 + 1e-9))
     return beyond[np.argsort(-shifts[beyond], kind="stable")]
 
 
 def _of_omissions(result: LooResult, rule: str, gates: Gates) -> Iterator[Finding]:
-    outcomes, tree, names = result.outcomes, result.tree.structure, _RowNames(result)
-    node = np.full(len(outcomes), NONE)
+    outcomes, tree = result.outcomes, result.tree.structure
+
+    def finding(omission: int, node: str | None, size: float | None) -> Finding:
+        group = result.groups[omission] if result.groups else ""
+        return Finding(rule, node, group, size, tuple(result.positions_of(omission).tolist()))
+
     if rule == MAX_SHIFT:
-        found = _beyond(outcomes.max_shift, gates)
-    else:
-        depth = np.append(tree.nodes.depth, np.iinfo(np.int8).max)  # NONE is deeper than any
-        for kind in {"flip": [FLIP], "nudge": [FLIP, NUDGE], "column": [COLUMN]}[rule]:
-            first = outcomes.first[:, kind]
-            node = np.where(depth[first] < depth[node], first, node)
-        found = np.flatnonzero(depth[node] < gates.levels)
-        found = found[np.lexsort([-outcomes.rms_shift[found], depth[node[found]]])]
-    for omission in found.tolist():
-        yield Finding(
-            rule,
-            None if rule == MAX_SHIFT else tree.paths[node[omission]],
-            result.groups[omission] if result.groups else names.of(omission),
-            float(outcomes.max_shift[omission]) if rule == MAX_SHIFT else None,
-            tuple(result.positions_of(omission).tolist()),
-        )
+        for omission in _beyond(result, outcomes.max_shift, gates).tolist():
+            yield finding(omission, None, float(outcomes.max_shift[omission]))
+        return
+    node = outcomes.first[:, {"flip": FLIP, "nudge": NUDGE, "column": COLUMN}[rule]]
+    depth = np.append(tree.nodes.depth, gates.levels)[node]  # no node counts as too deep
+    found = np.flatnonzero(depth < gates.levels)
+    for omission in found[np.lexsort([-outcomes.rms_shift[found], depth[found]])].tolist():
+        yield finding(omission, tree.paths[node[omission]], None)
 
 
-def _of_diff(result: TreeDiff, rule: str, gates: Gates) -> Iterator[Finding]:
-    """A baseline accepts these for one perturbation or one refresh, not for every later one."""
-    if isinstance(result, PerturbResult):
-        names = _RowNames(result)
-        subject = _digest(
-            sorted((names.of(each.position), repr(each.new)) for each in result.changes)
-        )
-    else:
+def _of_two_trees(result: TreeDiff, rule: str, gates: Gates) -> Iterator[Finding]:
+    if rule == "unusual":
         assert isinstance(result, DiffResult)
-        subject = (
-            _digest(
-                [
-                    sorted(_content(data, row) for row in rows[rows != NONE].tolist())
-                    for data, rows in zip((result.data, result.new), result.changes, strict=True)
-                ]
-            )
-            if gates.baseline
-            else ""
-        )
-        if rule == "unusual" and result.is_unusual:
-            yield Finding(rule, None, subject, result.p_value)
-    if rule == MAX_SHIFT:
-        for rows in (result.judged, result.at):
-            if rows and len(beyond := _beyond(rows.shifts, gates)):
+        if result.is_unusual:
+            yield Finding(rule, size=result.p_value)
+    elif rule == MAX_SHIFT:
+        for rows in filter(None, (result.judged, result.at)):
+            if len(beyond := _beyond(result, rows.shifts, gates)):
                 positions = rows.positions[beyond].tolist() if rows is result.judged else []
-                yield Finding(rule, None, subject, rows.shift.max, tuple(positions))
-    counted = {"flip": ["flip"], "nudge": ["flip", "nudge"]}.get(rule, [])
-    for step in result.steps:
-        breaches = step.column_changed if rule == "column" else step.change in counted
-        if breaches and result.before.structure.nodes.depth[step.before] < gates.levels:
-            yield Finding(
-                rule, step.path, subject, None, tuple(result.changed_sides_at(step).tolist())
-            )
-
-
-class _RowNames:
-    """Names that outlast reordering and insertion: the id, or else a digest of the row's cells."""
-
-    def __init__(self, result: Result) -> None:
-        self._data, self._has_id = result.data, "id" in result.options
-
-    def of(self, row: int) -> str:
-        return (self._data.label(row) if self._has_id else None) or _digest(
-            _content(self._data, row)
-        )
-
-
-def _content(data: Dataset, row: int) -> str:
-    cells = []
-    for column in data.modelled():
-        value = float(column.values[row])
-        cell = column.levels[int(value)] if column.levels and not np.isnan(value) else value
-        cells.append((column.name.casefold(), repr(cell)))
-    return repr(sorted(cells))
-
-
-def _digest(content: object) -> str:
-    return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
+                yield Finding(rule, size=rows.shift.max, positions=tuple(positions))
+    else:
+        for step in result.steps:
+            breaches = step.column_changed if rule == "column" else step.change == rule
+            if breaches and result.before.structure.nodes.depth[step.before] < gates.levels:
+                moved = result.changed_sides_at(step).tolist()
+                yield Finding(rule, step.path, positions=tuple(moved))

@@ -1,6 +1,8 @@
 """What every command does around its call to the library."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -73,32 +75,21 @@ class Command(click.Command):
         if chosen and skip:
             raise InputError("--config and --no-config conflict. Give one of them.")
         settings = Settings() if skip else read_settings(context, chosen)
-        notices = [f"Settings from {settings.path}."] if settings.path else []
-        values = self.prepare(settings.values, flags, notices)
-        if (
-            "baseline" in settings.shared
-            and "baseline" not in flags
-            and not {"fail_on", "max_shift"} & values.keys()
-        ):
-            del values["baseline"]
+        notices = _about(settings, self.name or "", flags)
+        values = self.prepare(_giving_way(settings.values, flags), flags, notices)
         printing = Printing(*(values.pop(name, None) for name in Printing.__annotations__))
         files = [values.pop(name) for name in self.files]
         inputs = [*files, values.get("at"), values.get("baseline"), settings.path]
+        inputs += ["/dev/stdin"] if "-" in inputs and Path("/dev/stdin").is_file() else []
         refuse_to_overwrite([printing.output, printing.junit], inputs)
+        if printing.junit in ("", "-"):
+            raise InputError("--junit needs the name of a file.")
 
-        try:
+        with _reporting_failure(self.name or "", printing.junit, settings):
             with console.progress_bar():
                 result = getattr(treestab, self.name or "")(*files, **values)
-        except InputError as error:
-            if printing.junit:
-                from treestab.render.ci import junit_for_error
-
-                write_atomically(
-                    Path(printing.junit), [junit_for_error(self.name or "", str(error))]
-                )
-            raise
-        result = replace(result, notices=tuple(notices))
-        self.show(result, printing)
+            result = replace(result, notices=tuple(notices))
+            self.show(result, printing)
         if result.check is None and result.command in JUDGED_BY and _under_ci():
             console.tell("No gate is set, so this run cannot fail. Add one with --fail-on.")
         return PASSED if result.check is None or result.check.passed else BREACHED
@@ -114,11 +105,11 @@ class Command(click.Command):
 
         output, full = printing.output, bool(printing.full)
         if printing.junit:
-            from treestab.render.ci import to_junit
+            from treestab.render.junit import to_junit
 
             write_atomically(Path(printing.junit), [to_junit(result)])
         output = None if output == "-" else output
-        format = printing.format or ENDINGS.get(Path(output or "").suffix.lower(), "text")
+        format = printing.format or _format_of(output) or "text"
         if output:
             write_atomically(Path(output), render(result, format, full=full))
         else:
@@ -138,6 +129,48 @@ class Command(click.Command):
             *(check(result) if is_hidden else []),
         ]:
             click.echo(to_text(aside), err=True, nl=False)
+
+
+def _format_of(output: str | None) -> str | None:
+    return ENDINGS.get(Path(output or "").suffix.lower())
+
+
+def _about(settings: Settings, command: str, flags: Values) -> list[str]:
+    if settings.path is None:
+        return []
+    skipped = [] if "fail_on" in flags else settings.skipped
+    remark = f" Skipped, as `{command}` cannot judge them: {', '.join(skipped)}." * bool(skipped)
+    return [f"Settings from {settings.path}.{remark}"]
+
+
+def _giving_way(settings: Values, flags: Values) -> Values:
+    """The settings, less those that would spoil what the flags ask for or have nothing to do."""
+    values, unwanted = settings | flags, []
+    if _format_of(flags.get("output")):
+        unwanted.append("format")
+    stored_format = settings.get("format") or _format_of(settings.get("output")) or "text"
+    if flags.get("format", stored_format) != stored_format:
+        unwanted.append("output")
+    if not (values.get("fail_on") or "max_shift" in values or "update_baseline" in values):
+        unwanted.append("baseline")
+    return {name: value for name, value in settings.items() if name not in unwanted}
+
+
+@contextmanager
+def _reporting_failure(command: str, junit: str | None, settings: Settings) -> Iterator[None]:
+    """However a run stops, a JUnit report left by an earlier one must not pass for its own."""
+    try:
+        yield
+    except BaseException as error:
+        if junit:
+            from treestab.render.junit import junit_for_error
+
+            report = junit_for_error(command, str(error) or type(error).__name__)
+            with suppress(InputError):
+                write_atomically(Path(junit), [report])
+        if isinstance(error, InputError) and settings.path:
+            raise InputError(f"{error} (Settings from {settings.path}.)") from error
+        raise
 
 
 def _under_ci() -> bool:

@@ -1,78 +1,76 @@
-"""Settings from `treestab.toml`, or from `[tool.treestab]` in `pyproject.toml`."""
+"""A command's settings, checked and converted as its flags would be."""
 
 import os
-import tomllib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import click
 
+from treestab.cli.settings_file import Table, find_table
 from treestab.errors import InputError, suggest
 from treestab.options.gates import JUDGED_BY, MAX_SHIFT
 
-# A check that rewrote its own baseline could never fail, and an edit is no setting.
-ONLY_AS_FLAGS = ("update_baseline", "config", "no_config", "row", "set", "add", "omit", "help")
-PATHS = ("baseline", "junit", "output", "at")
+ONLY_AS_FLAGS = (
+    "update_baseline",  # a check that rewrote its own baseline could never fail
+    "scheduler",  # a file in a checkout must not send the data elsewhere
+    *("config", "no_config", "row", "set", "add", "omit"),
+)
+OVERWRITTEN = ("junit", "output")
+Options = dict[str, click.Option]
 
 
 @dataclass(frozen=True)
 class Settings:
     path: str | None = None
-    values: dict[str, Any] = field(default_factory=dict)
-    shared: frozenset[str] = frozenset()  # the names that did not come from the command's table
+    values: Table = field(default_factory=dict)
+    skipped: tuple[str, ...] = ()  # shared gates that the command cannot judge
 
 
 def read_settings(context: click.Context, chosen: str | None) -> Settings:
-    """The settings for the context's command, checked and converted as its flags would be."""
-    path, table = (Path(chosen), _table(Path(chosen))) if chosen else _nearest()
-    if table is None and chosen:
-        raise InputError(f"{chosen} has no [tool.treestab] table.")
-    if path is None or table is None:
+    """The whole file is checked, whichever command runs."""
+    if (found := find_table(chosen)) is None:
         return Settings()
+    path, table = found
     shown, group = os.path.relpath(path), context.find_root().command
     assert isinstance(group, click.Group)
     options = {name: _options(command) for name, command in group.commands.items()}
     everyones = {name: option for each in options.values() for name, option in each.items()}
 
-    def converted(
-        entries: Mapping[str, Any], known: dict[str, click.Option], where: str
-    ) -> dict[str, Any]:
-        values = {}
+    def converted(entries: Table, known: Options, where: str) -> Table:
+        values: Table = {}
         for key, value in entries.items():
             if (name := key.replace("-", "_")) in ONLY_AS_FLAGS:
                 raise InputError(f"{where}: {key!r} can only be given on the command line.")
             if name not in known:
-                choices = [*(name.replace("_", "-") for name in known), *options]
+                keys = [each.replace("_", "-") for each in known if each not in ONLY_AS_FLAGS]
+                choices = options if isinstance(value, dict) else keys
                 raise InputError(f"{where}: there is no setting {key!r}. {suggest(key, choices)}")
+            if name in values:
+                raise InputError(f"{where}: {key!r} is given twice, with - and with _.")
             values[name] = _convert(context, known[name], value, f"{where}: {key}")
-            if name in PATHS:
-                values[name] = os.path.relpath(path.parent / values[name])
+            if known[name].metavar == "FILE" and value != "-":
+                values[name] = _beside(path, value, name in OVERWRITTEN, f"{where}: {key}")
         return values
 
-    tables = {
-        name: entries
-        for name, entries in table.items()
-        if name in options and isinstance(entries, dict)
-    }
-    common = converted(
-        {key: value for key, value in table.items() if key not in tables}, everyones, shown
-    )
-    own = {
-        name: converted(entries, options[name], f"{shown} [{name}]")
-        for name, entries in tables.items()
-    }
+    own = {}
+    for name in options.keys() & table.keys():
+        if not isinstance(table[name], dict):
+            raise InputError(f"{shown}: {name!r} is a command, so it must be a table of settings.")
+        own[name] = converted(table[name], options[name], f"{shown} [{name}]")
+    shared = converted({key: table[key] for key in table if key not in own}, everyones, shown)
+    if "output" in shared:
+        raise InputError(
+            f"{shown}: every command would overwrite the same output. Move it to one command's "
+            "table."
+        )
     command = context.command.name or ""
-    common = _judgeable(
-        command, {name: value for name, value in common.items() if name in options[command]}
-    )
-    return Settings(
-        shown, common | own.get(command, {}), frozenset(common.keys() - own.get(command, {}).keys())
-    )
+    shared = {name: value for name, value in shared.items() if name in options[command]}
+    usable, skipped = _judgeable(command, shared)
+    return Settings(shown, usable | own.get(command, {}), skipped)
 
 
-def _options(command: click.Command) -> dict[str, click.Option]:
+def _options(command: click.Command) -> Options:
     return {
         param.name: param
         for param in command.params
@@ -80,37 +78,16 @@ def _options(command: click.Command) -> dict[str, click.Option]:
     }
 
 
-def _nearest() -> tuple[Path | None, dict[str, Any] | None]:
-    """Look here and in each folder above, up to the top of the repository."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        for path in (folder / "treestab.toml", folder / "pyproject.toml"):
-            if path.is_file() and (table := _table(path)) is not None:
-                return path, table
-        if (folder / ".git").exists():
-            break
-    return None, None
-
-
-def _table(path: Path) -> dict[str, Any] | None:
-    try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise InputError(
-            f"Cannot read the settings in {os.path.relpath(path)}: {reason}."
-        ) from error
-    tool = document.get("tool")
-    if isinstance(tool, dict) and isinstance(tool.get("treestab"), dict):
-        return dict(tool["treestab"])
-    return None if path.name == "pyproject.toml" else document
-
-
 def _convert(context: click.Context, option: click.Option, value: Any, where: str) -> Any:
     values = value if isinstance(value, list) and option.multiple else [value]
-    if any(
-        isinstance(each, list | dict) or isinstance(each, bool) != option.is_flag for each in values
-    ):
-        raise InputError(f"{where} cannot be {value!r}.")
+    for each in values:
+        if option.is_flag and not isinstance(each, bool):
+            raise InputError(f"{where} must be true or false, not {value!r}.")
+        if isinstance(each, list | dict | bool) and not option.is_flag:
+            wanted = "text or a list of text" if option.multiple else "one number or one text"
+            raise InputError(f"{where} must be {wanted}, not {value!r}.")
+        if option.metavar == "FILE" and not (each and isinstance(each, str) and "\0" not in each):
+            raise InputError(f"{where} must be the name of a file, not {value!r}.")
     try:
         # As text, or an integer option would quietly take 2.7 for 2.
         converted = tuple(option.type.convert(str(each), option, context) for each in values)
@@ -119,10 +96,24 @@ def _convert(context: click.Context, option: click.Option, value: Any, where: st
     return converted if option.multiple else converted[0]
 
 
-def _judgeable(command: str, shared: dict[str, Any]) -> dict[str, Any]:
-    """Shared settings less the gates that this command cannot judge."""
-    rules = JUDGED_BY.get(command, ())
-    kept = shared | {"fail_on": tuple(rule for rule in shared.get("fail_on", ()) if rule in rules)}
-    unusable = [] if MAX_SHIFT in rules else ["max_shift"]
-    unusable += [] if rules else ["baseline", "junit", "levels"]
-    return {name: value for name, value in kept.items() if name not in unusable and value != ()}
+def _beside(settings: Path, name: str, is_written: bool, where: str) -> str:
+    """A path from the file's folder. Running in a stranger's checkout must not write outside it."""
+    folder = Path(os.path.realpath(settings.parent))
+    target = Path(os.path.realpath(folder / name))
+    bounds = (folder, Path.cwd())
+    if is_written and (".git" in target.parts or not any(map(target.is_relative_to, bounds))):
+        raise InputError(f"{where} leads out of the project. Give it on the command line.")
+    return os.path.relpath(target)
+
+
+def _judgeable(command: str, shared: Table) -> tuple[Table, tuple[str, ...]]:
+    """Shared settings less the gates that this command cannot judge, and those gates."""
+    if (rules := JUDGED_BY.get(command)) is None:
+        gating = ("fail_on", "max_shift", "levels", "baseline", "junit")
+        return {name: value for name, value in shared.items() if name not in gating}, ()
+    usable, asked = dict(shared), shared.get("fail_on", ())
+    usable["fail_on"] = tuple(rule for rule in asked if rule in rules)
+    skipped = [rule for rule in asked if rule not in rules]
+    if MAX_SHIFT not in rules and usable.pop("max_shift", None) is not None:
+        skipped.append(MAX_SHIFT)
+    return usable, tuple(skipped)

@@ -18,6 +18,11 @@ JUDGED_BY = {
 }
 
 
+def breached_by(rule: str) -> tuple[str, ...]:
+    """A flip stays a flip under `nudge`, or a baseline that accepts a nudge would accept it."""
+    return ("flip", "nudge") if rule == "nudge" else (rule,)
+
+
 @dataclass(frozen=True)
 class Gates:
     fail_on: tuple[str, ...] = ()
@@ -31,6 +36,8 @@ class Gates:
             check_choice("fail_on", rule, FAIL_ON)
         check_number("levels", self.levels, 1, DEPTH_LIMIT + 1, whole=True)
         check_number("max_shift", self.max_shift, 0)
+        if self.baseline in ("", "-"):
+            raise InputError("--baseline needs the name of a file.")
         if self.update_baseline and not self.baseline:
             raise InputError("--update-baseline needs --baseline FILE.")
         if self.baseline and not self.rules:
@@ -39,6 +46,11 @@ class Gates:
     @property
     def rules(self) -> tuple[str, ...]:
         return (*dict.fromkeys(self.fail_on), *([] if self.max_shift is None else [MAX_SHIFT]))
+
+    @property
+    def watched(self) -> tuple[str, ...]:
+        """The kinds of finding that breach some gate."""
+        return tuple(dict.fromkeys(kind for rule in self.rules for kind in breached_by(rule)))
 
     def check_usable_by(self, command: str) -> None:
         for rule in self.rules:

@@ -18,7 +18,8 @@ from treestab.render.replay import wrapped
 from treestab.render.terminal import WIDTH
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-_PUNCTUATION = re.compile(r"[\\`*_\[\]|~$<>&]|^[-+#=]|(?<=^\d)[.)](?= )")
+_PUNCTUATION = re.compile(r"[\\`*_\[\]|~$<>&]|^[-+#=]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)] )")
 # GitHub makes links, mentions and emoji of these even when escaped; a word joiner stops it.
 _AUTOLINK = re.compile(r"@|#(?=\d)|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 
@@ -29,6 +30,7 @@ def to_markdown(blocks: Iterable[Block]) -> str:
 
 def _escaped(text: str) -> str:
     text = _PUNCTUATION.sub(lambda match: _ENTITIES.get(match[0], "\\" + match[0]), visible(text))
+    text = _LIST_NUMBER.sub(lambda match: match[0] + "\\", text)
     return _AUTOLINK.sub(lambda match: match[0] + "&#8288;", text)
 
 

@@ -46,10 +46,15 @@ def payload(result: Result) -> Json:
     }
 
 
+def _unicode(text: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which JSON cannot."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def _table(records: Records) -> Json:
     origin = records.origin
     return {
-        "file": origin.name,
+        "file": _unicode(origin.name),
         "sha256": origin.sha256,
         "rows": len(records),
         "rows_set_aside": {reason: len(rows) for reason, rows in origin.rows_set_aside.items()},
@@ -66,7 +71,7 @@ def _input(result: Result) -> Json:
         "predictors": {column.name: column.kind for column in data.predictors},
         "settings": asdict(result.model),
         "second": None if other is None else _table(other),
-        "notices": notices(result),
+        "notices": [*map(_unicode, notices(result))],
     }
 
 
@@ -74,12 +79,14 @@ def _check(result: Result, check: Check) -> Json:
     return {
         "passed": check.passed,
         "rules": check.gates.rules,
+        "levels": check.gates.levels,
         "breaches": [
             {
                 "rule": finding.rule,
                 "node": finding.node,
+                "size": finding.size,
                 "rows": result.data.rows[list(finding.positions)].tolist(),
-                "message": describe(result, finding),
+                "message": _unicode(describe(result, finding)),
             }
             for finding in check.breaches
         ],
@@ -93,9 +100,8 @@ def _check(result: Result, check: Check) -> Json:
 def _split(split: Split | None) -> Json | None:
     if split is None:
         return None
-    keys = ["column", "threshold", "levels", "missing", "loss"] + ["margin", "moved"] * isinstance(
-        split, Other
-    )
+    keys = ["column", "threshold", "levels", "missing", "loss"]
+    keys += ["margin", "moved"] if isinstance(split, Other) else []
     return {key: getattr(split, key) for key in keys} | {"rule": rule(split, full=True)}
 
 
@@ -229,6 +235,8 @@ def _(result: DiffResult) -> Json:
         scores = {"node": result.parting.path, "old_split": old, "new_split": new}
     return _trees(result) | {
         **{name: getattr(result, name) for name in ("added", "removed", "revised", "p_value")},
+        "unusual": result.is_unusual,
+        "seed": result.seed,
         "scores": scores,
         "cause": cause
         and {

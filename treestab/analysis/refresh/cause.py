@@ -6,6 +6,7 @@ import numpy as np
 
 from treestab.analysis.compare import NUDGE, compare
 from treestab.analysis.fitting import Fitted
+from treestab.analysis.refresh.pool import Refresh
 from treestab.analysis.treediff import Step
 from treestab.arrays import Bools, Floats, Ints, portions
 from treestab.tree.grow import grow
@@ -28,9 +29,10 @@ class Cause:
 
 
 def find_cause(
-    before: Fitted, after: Fitted, pool: Fitted, new_rows: Ints, changes: Ints, step: Step
-) -> Cause:
-    """`new_rows` and `changes` (2, changes: old and new, or NONE) are positions in the pool."""
+    before: Fitted, after: Fitted, pool: Fitted, refresh: Refresh, step: Step
+) -> Cause | None:
+    """None if nothing short of undoing a whole long refresh was found to work."""
+    new_rows, changes = refresh.new_rows, refresh.in_pool.changes
     model, depth = before.model, int(before.tree.nodes.depth[step.before])
     training = replace(
         pool.training, model=model if model.prunes else replace(model, max_depth=depth + 1)
@@ -44,9 +46,8 @@ def find_cause(
             np.append(new_rows[~np.isin(new_rows, new)], old[old != NONE])
             for old, new in (changes[:, each] for each in undone)
         ]
-        rows = [
-            each if len(each) else new_rows for each in rows
-        ]  # nothing can be fitted to no rows
+        # Nothing can be fitted to no rows. The new table stands in, and restores nothing.
+        rows = [each if len(each) else new_rows for each in rows]
         forest = grow(training, RowSets.concat([*map(RowSets.single, rows)])).pruned()
         pairs = compare(before.tree, forest, before.judge_on_all_rows(forest)[1]).pairs
         parted = pairs.node[on_path[pairs.original] & (pairs.change >= NUDGE)]
@@ -67,6 +68,8 @@ def find_cause(
     while enough - too_few > max(1, too_few // 16):
         middle = min(4 * too_few, (too_few + enough) // 2)
         too_few, enough = (too_few, middle) if restores([ranked[:middle]])[0] else (middle, enough)
+    if enough == len(ranked) > FEWEST_TRIED:
+        return None
     return Cause(ranked[:enough], False, len(ranked) - len(tried))
 
 

@@ -1,11 +1,12 @@
 """Which rows of two versions of a table are the same, revised, removed or added."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from treestab.arrays import Groups, Ints, fingerprints
-from treestab.data.dataset import Column, Dataset
+from treestab.data.dataset import Dataset
+from treestab.tree.rules import NONE
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,13 @@ class Matching:
     revised: Ints
     removed: Ints
     added: Ints
+
+    @property
+    def changes(self) -> Ints:
+        """Every change as a pair, with NONE for the table that lacks the row."""
+        removed = np.array([self.removed, np.full_like(self.removed, NONE)])
+        added = np.array([np.full_like(self.added, NONE), self.added])
+        return np.concatenate([self.revised, removed, added], axis=1)
 
 
 def match_rows(old: Dataset, new: Dataset, by_id: bool) -> Matching:
@@ -32,7 +40,8 @@ def match_rows(old: Dataset, new: Dataset, by_id: bool) -> Matching:
     def pair_off(keys: list[Ints]) -> Ints:
         # Among equal keys, the order of content decides, so that the files' order does not.
         left[:] = [
-            rows[np.argsort(content[rows])] for rows, content in zip(left, whole, strict=True)
+            rows[np.argsort(content[rows], kind="stable")]
+            for rows, content in zip(left, whole, strict=True)
         ]
         mine, theirs = _equal_keys(keys[0][left[0]], keys[1][left[1]])
         pairs = np.array([left[0][mine], left[1][theirs]])
@@ -59,21 +68,3 @@ def _equal_keys(one: Ints, other: Ints) -> tuple[Ints, Ints]:
     partner = runs.counting_from(np.searchsorted(ordered, keys))
     has_partner = partner < runs.spread(np.searchsorted(ordered, keys, side="right"))
     return first[has_partner], second[partner[has_partner]]
-
-
-def pooled(old: Dataset, new: Dataset, extra: Ints) -> Dataset:
-    """The old rows, followed by these of the new ones."""
-
-    def joined(first: Column, second: Column) -> Column:
-        return replace(first, values=np.concatenate([first.values, second.values[extra]]))
-
-    return Dataset(
-        origin=old.origin,
-        predictors=tuple(map(joined, old.predictors, new.predictors)),
-        rows=np.concatenate([old.rows, new.rows[extra]]),
-        lines=None,
-        labels=None,
-        response=joined(old.response, new.response),
-        weight=old.weight and new.weight and joined(old.weight, new.weight),
-        exposure=old.exposure and new.exposure and joined(old.exposure, new.exposure),
-    )

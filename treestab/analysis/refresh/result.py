@@ -6,8 +6,8 @@ import numpy as np
 
 from treestab.analysis.fitting import Fitted
 from treestab.analysis.refresh.cause import Cause, find_cause
-from treestab.analysis.refresh.matching import match_rows, pooled
-from treestab.analysis.refresh.unusual import p_value
+from treestab.analysis.refresh.pool import Refresh
+from treestab.analysis.refresh.unusual import FEWEST_REVISIONS, p_value
 from treestab.analysis.treediff import Step, TreeDiff, diff_trees
 from treestab.arrays import Floats, Ints
 from treestab.data.dataset import Dataset
@@ -47,36 +47,29 @@ class DiffResult(TreeDiff):
     def is_unusual(self) -> bool:
         return self.p_value <= UNUSUAL
 
+    @property
+    def is_too_small_to_test(self) -> bool:
+        return 0 < self.changes.shape[1] == self.revised < FEWEST_REVISIONS
+
 
 def diff(old: Dataset, new: Dataset, model: Model, by_id: bool, seed: int) -> DiffResult:
-    refuse_what_preset_cannot_fit(new, model)
-    match = match_rows(old, new, by_id)
-    extra = np.append(match.revised[1], match.added)
-    pool = Fitted.of(pooled(old, new, extra), model)
-    in_pool = np.full(len(new) + 1, NONE)  # the spare entry maps NONE to itself
-    in_pool[match.kept[1]], in_pool[extra] = match.kept[0], len(old) + np.arange(len(extra))
-    new_rows, old_rows = in_pool[:-1], np.arange(len(old))
-    before, after = (
-        Fitted(old, pool.training.take(old_rows)),
-        Fitted(new, pool.training.take(new_rows)),
-    )
+    for data in (old, new):
+        refuse_what_preset_cannot_fit(data, model)
+    refresh, old_rows = Refresh.of(old, new, by_id), np.arange(len(old))
+    pool = Fitted.of(refresh.pool, model)
+    before = Fitted(old, pool.training.take(old_rows))
+    after = Fitted(new, pool.training.take(refresh.new_rows))
     trees = diff_trees(before, after, old_rows)
-
-    removed = np.array([match.removed, np.full_like(match.removed, NONE)])
-    added = np.array([np.full_like(match.added, NONE), match.added])
-    changes = np.concatenate([match.revised, removed, added], axis=1)
     scores = cause = None
     if step := trees.parting:
         scores = _scores(before, after, step)
         if step.change != "relabel":
-            pooled_changes = np.array([changes[0], in_pool[changes[1]]])
-            cause = find_cause(before, after, pool, new_rows, pooled_changes, step)
-    revised = np.array([match.revised[0], in_pool[match.revised[1]]])
+            cause = find_cause(before, after, pool, refresh, step)
     return DiffResult(
         **vars(trees),
         new=new,
-        changes=changes,
-        p_value=p_value(pool, match.removed, in_pool[match.added], revised, seed),
+        changes=refresh.in_tables.changes,
+        p_value=p_value(pool, refresh.in_pool, seed),
         seed=seed,
         scores=scores,
         cause=cause,

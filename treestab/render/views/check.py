@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
+from treestab.analysis.gate import judged_tree
 from treestab.analysis.loo.result import LooResult
 from treestab.analysis.perturb import PerturbResult
+from treestab.analysis.refresh.cause import Cause
 from treestab.analysis.refresh.result import DiffResult
 from treestab.analysis.resample import ResampleResult
 from treestab.analysis.result import Check, Finding, Result
-from treestab.options.gates import MAX_SHIFT, Gates
+from treestab.analysis.treediff import TreeDiff
+from treestab.options.gates import MAX_SHIFT, Gates, breached_by
 from treestab.render import replay, wording
 from treestab.render.document import Block, Command, Paragraph, Verdict
+from treestab.render.views import diff
 from treestab.render.views.tree import place
 from treestab.render.wording import count, listing, number, rows_named, short, verb
 
@@ -27,34 +31,42 @@ def gate_name(rule: str, gates: Gates) -> str:
     )
 
 
+def breaches_of(rule: str, outcome: Check) -> list[Finding]:
+    return [finding for finding in outcome.breaches if finding.rule in breached_by(rule)]
+
+
+def by_rule(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    grouped: dict[str, list[Finding]] = {}
+    for finding in findings:
+        grouped.setdefault(finding.rule, []).append(finding)
+    return grouped
+
+
 def headline(outcome: Check) -> str:
     gates = outcome.gates
     if gates.update_baseline:
         return f"Baseline written: {gates.baseline} accepts {count(outcome.accepted, 'finding')}."
     accepted = f"; {gates.baseline} accepts {outcome.accepted:,}" if outcome.accepted else ""
-    new = "new " if gates.baseline else ""
-    if outcome.passed:
-        names = ", ".join(gate_name(rule, gates) for rule in gates.rules)
-        return f"Check passed: no {new}finding under {names}{accepted}."
-    names = ", ".join(
-        gate_name(rule, gates) for rule in dict.fromkeys(each.rule for each in outcome.breaches)
-    )
-    return f"Check failed: {count(len(outcome.breaches), new + 'finding')} under {names}{accepted}."
+    noun = "new finding" if gates.baseline else "finding"
+    rules = [rule for rule in gates.rules if outcome.passed or breaches_of(rule, outcome)]
+    names = ", ".join(gate_name(rule, gates) for rule in rules)
+    if not outcome.passed:
+        return f"Check failed: {count(len(outcome.breaches), noun)} under {names}{accepted}."
+    # The output above may well show a flip lower down.
+    reach = "the first split" if gates.levels == 1 else f"{gates.levels} levels"
+    reach = f" (judging {reach})" if set(rules) - {MAX_SHIFT, "unusual"} else ""
+    return f"Check passed: no {noun} under {names}{reach}{accepted}."
 
 
 def check(result: Result) -> Iterator[Block]:
     if (outcome := result.check) is None:
         return
     yield Verdict(headline(outcome), "good" if outcome.passed else "bad")
-    for rule in outcome.gates.rules:
-        breaches = [finding for finding in outcome.breaches if finding.rule == rule]
-        yield from (
-            Paragraph(f"{rule}: {describe(result, each)}") for each in breaches[:MOST_LISTED]
-        )
-        if len(breaches) > MOST_LISTED:
-            yield Paragraph(
-                f"{rule}: and {len(breaches) - MOST_LISTED:,} more; --format json lists them."
-            )
+    for rule, breaches in by_rule(outcome.breaches).items():
+        listed = breaches if len(breaches) <= MOST_LISTED + 1 else breaches[:MOST_LISTED]
+        yield from (Paragraph(f"{rule}: {describe(result, each)}") for each in listed)
+        if more := len(breaches) - len(listed):
+            yield Paragraph(f"{rule}: and {more:,} more; --format json lists them.")
     if outcome.breaches:
         yield replay_of(result, outcome.breaches[0])
     if outcome.gone:
@@ -76,13 +88,14 @@ def gone(findings: Sequence[Finding], gates: Gates) -> str:
 def describe(result: Result, finding: Finding) -> str:
     rows, size = rows_named(result.data, finding.positions), number(finding.size or 0, 4)
     if finding.rule == "fragile":
-        strength = wording.strength(finding.size)
+        node = judged_tree(result)[finding.node or ""]
+        whose = " of the new tree" if isinstance(result, TreeDiff) else ""
         return (
-            f"{place(finding.node or '')}, on {short(finding.subject)}, is not clear (strength "
-            f"{strength})."
+            f"{place(node.path)}{whose}, {wording.rule(node.split)}, is {node.verdict} "
+            f"(strength {wording.strength(node.strength)})."
         )
     if finding.rule == "unusual":
-        return f"the refresh moves the leaves more than chance would (p = {size})."
+        return f"the refresh moves the tree's values more than chance would (p = {size})."
     if isinstance(result, ResampleResult):
         return f"the prediction for {rows} shifts by {size} on average."
     if finding.rule == MAX_SHIFT:
@@ -91,9 +104,24 @@ def describe(result: Result, finding: Finding) -> str:
         effect = EFFECTS[finding.rule].format(place(finding.node or ""))
     if isinstance(result, LooResult):
         return f"omitting {f'group {short(finding.subject)}' if result.groups else rows} {effect}."
-    where = f" ({'over the limit' if finding.rule == MAX_SHIFT else 'changing sides'}: {rows})"
-    cause = "the refresh" if isinstance(result, DiffResult) else "the change"
-    return f"{cause} {effect}{where if finding.positions else ''}."
+    assert isinstance(result, TreeDiff)
+    if finding.positions:
+        rows = f"old {rows}" if isinstance(result, DiffResult) else rows
+        effect += (
+            f" ({'over the limit' if finding.rule == MAX_SHIFT else 'changing sides'}: {rows})"
+        )
+    elif finding.rule == MAX_SHIFT and result.at:
+        effect += f" in {result.at.records.origin.name}"
+    if not isinstance(result, DiffResult):
+        return f"the change {effect}."
+    cause = cause_of(result, finding)
+    return f"the refresh {effect}." + (f" {diff.cause(result, cause)}" if cause else "")
+
+
+def cause_of(result: DiffResult, finding: Finding) -> Cause | None:
+    """A cause is sought only where the trees first part."""
+    is_there = result.parting is not None and finding.node == result.parting.path
+    return result.cause if is_there and finding.rule in EFFECTS else None
 
 
 def replay_of(result: Result, finding: Finding) -> Command:
@@ -111,6 +139,11 @@ def replay_of(result: Result, finding: Finding) -> Command:
         return commands[0]
     assert result.data.groups
     return replay.command(purpose, result, "loo", replay.option("group", result.data.groups.name))
+
+
+def replay_line(result: Result, finding: Finding) -> str:
+    command = replay_of(result, finding)
+    return " ".join([command.purpose, *command.words])
 
 
 def _perturbation(result: PerturbResult) -> Iterator[str]:

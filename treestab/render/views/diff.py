@@ -20,7 +20,7 @@ def diff(result: DiffResult, full: bool) -> Iterator[Block]:
 
 def refresh(result: DiffResult) -> Iterator[Block]:
     if not result.changes.size:
-        yield Paragraph("The two tables hold the same rows.")
+        yield Paragraph("The two tables hold the same rows, in the columns that the tree uses.")
         return
     matched = "id" if "id" in result.options else "content"
     yield Paragraph(
@@ -30,11 +30,16 @@ def refresh(result: DiffResult) -> Iterator[Block]:
     p = f"p = {number(result.p_value, 2)}"
     if result.is_unusual:
         yield Paragraph(
-            f"The refresh is unusual ({p}): it moves the leaves more than chance would.", "bad"
+            f"The refresh is unusual ({p}): it moves the tree's values more than chance would.",
+            "bad",
+        )
+    elif result.is_too_small_to_test:
+        yield Paragraph(
+            f"So few revisions are never unusual ({p}), however large; --max-shift judges them."
         )
     else:
         yield Paragraph(
-            f"The refresh is not unusual ({p}): chance moves the leaves as much.", "good"
+            f"The refresh is not unusual ({p}): chance moves the tree's values as much.", "good"
         )
 
 
@@ -51,29 +56,23 @@ def parting(result: DiffResult, full: bool) -> Iterator[Block]:
     yield Grid(["", "Split", f"Old table's {loss}", f"New table's {loss}"], "wlrr", cells)
     if result.cause:
         yield Paragraph(cause(result, result.cause, full))
+    elif step.change != "relabel":
+        yield Paragraph("No cause was found short of the whole refresh.")
 
 
 def cause(result: DiffResult, cause: Cause, full: bool = False) -> str:
     total = len(cause.changes)
     most = total if full else FEW
     named = listing([_change(result, change) for change in cause.changes[: most + 1]], most, total)
+    restores = "brings the old split back (confirmed by refitting)"
     if total == 1:
-        text = f"Cause: undoing {named} alone brings the old split back"
+        text = f"Cause: undoing {named} alone {restores}."
     elif cause.each_alone:
-        text = f"Cause: undoing any one of these brings the old split back: {named}"
-    elif total < result.changes.shape[1]:
-        text = (
-            f"No single change tried is the cause. Undoing these {total:,} together brings the "
-            f"old split back: {named}"
-        )
+        text = f"Cause: undoing any one of these {restores}: {named}."
     else:
-        return "No single change, and no short list of them, was found to bring the old split back."
-    untried = (
-        f" {count(cause.untried, 'less likely change')} were not tried alone."
-        if cause.untried > 1
-        else ""
-    )
-    return f"{text} (confirmed by refitting).{untried * cause.each_alone}"
+        return f"No single cause was found. Undoing these {total:,} together {restores}: {named}."
+    untried = f" {count(cause.untried, 'less likely change')} went untried."
+    return text + untried * bool(cause.untried)
 
 
 def _change(result: DiffResult, change: int) -> str:
