@@ -71,6 +71,9 @@ class Cuts(Table):
             below[here] = lanes.values[index][self.low[here]]
             above[here] = lanes.values[index].take(self.high[here], mode="clip")
         threshold = midpoint(below, above, upper_takes_equal=training.model.like == "rpart")
+        if training.model.like == "rpart":
+            # An ordered level on the threshold goes with the lower ones, unlike a number.
+            threshold = np.where(lanes.ordered[self.lane], np.floor(threshold) + 0.5, threshold)
         side = np.where(lanes.missing_first[self.lane], LEFT, RIGHT)
         return Rules(
             column=column,

@@ -30,6 +30,7 @@ class Lanes:
     column: Ints
     size: Ints
     categorical: Bools
+    ordered: Bools  # whether its values number the levels of an ordered column
     missing_first: Bools
     repeats: Bools  # whether two rows may share a code
     component: Ints  # the part of the response whose mean orders the levels; -1 for a fixed order
@@ -99,6 +100,7 @@ def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Lanes
         keys[1 : len(order) + 1] = np.argsort(order)
     size = np.array([len(table) - 2 for table in values], dtype=np.intp)[owner]
     categorical = np.array([column.kind == "categorical" for column in columns], dtype=bool)[owner]
+    ordered = np.array([column.kind == "ordered" for column in columns], dtype=bool)[owner]
     return Lanes(
         codes=codes,
         values=values,
@@ -106,8 +108,9 @@ def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Lanes
         column=owner,
         size=size,
         categorical=categorical,
+        ordered=ordered,
         missing_first=second.astype(bool),
-        repeats=categorical | (size < rows),
+        repeats=categorical | ordered | (size < rows),  # `size` counts unused levels too
         component=component,
         fixed_order=fixed_order,
     )
