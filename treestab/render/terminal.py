@@ -37,7 +37,7 @@ STYLES: dict[Tone, str] = {
 GAP = "  "
 NARROWEST_TEXT = 12
 _GLUE = "\ue000"  # stands in for a space at which a line must not break
-_COMPARISON = re.compile(r" (<=|>=|<|>|->) ")
+_UNBREAKABLE = re.compile(r" (<=|>=|<|>|->) |\d rows?\b")
 
 
 def to_text(blocks: Iterable[Block], width: int = WIDTH, colour: bool = False) -> str:
@@ -65,7 +65,8 @@ def to_text(blocks: Iterable[Block], width: int = WIDTH, colour: bool = False) -
 
 
 def _text(text: str, tone: Tone = "plain") -> Text:
-    return Text(_COMPARISON.sub(rf"{_GLUE}\1{_GLUE}", visible(text)), STYLES[tone], overflow="fold")
+    glued = _UNBREAKABLE.sub(lambda match: match[0].replace(" ", _GLUE), visible(text))
+    return Text(glued, STYLES[tone], overflow="fold")
 
 
 def _parts(block: Block, console: Console) -> Iterator[RenderableType]:

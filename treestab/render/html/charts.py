@@ -117,7 +117,7 @@ def steps(data: Dataset, trees: dict[str, TreeView]) -> Iterator[Picture]:
             height[corners[:-1]].repeat(2),
             style,
         )
-        legend.append(("line", style, name))
+        legend += [("line", style, name)] if len(trees) > 1 else []
     caption = "The data, under the fitted step function" + "s" * (len(trees) > 1) + "."
     caption += f" {len(shown):,} evenly spaced rows are drawn." if len(shown) < len(present) else ""
     yield Picture(caption, chart.finish(caption, legend))

@@ -77,7 +77,7 @@ def verdict(result: LooResult, named: bool = True) -> Verdict:
 
 def changes(result: LooResult, full: bool) -> Iterator[Block]:
     totals = ", ".join(f"{amount:,} {change}" for change, amount in result.counts.items())
-    yield Paragraph(f"In all: {totals}.")
+    yield Paragraph(f"By the worst change that each makes: {totals}.")
     by_node = result.counts_by_node()
     shown = list(by_node)[: len(by_node) if full else MOST_NODES]
     cells = [
