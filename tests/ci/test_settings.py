@@ -110,3 +110,11 @@ def test_bad_settings_are_refused_and_the_file_is_named(cli, text, said):
 def test_a_chosen_file_must_have_settings(cli, flags):
     settings("[project]", "pyproject.toml")
     assert cli(f"loo data.csv --config {flags}").code == 2
+
+
+@pytest.mark.parametrize("flags", ["", "--no-config"])
+def test_a_replay_is_not_swayed_by_settings(cli, flags):
+    settings('junit = "report.xml"\n[perturb]\nmax-depth = 0')
+    replay = cli(f"loo data.csv --fail-on flip {flags}").out.split("Replay it:\n  treestab")[1]
+    Path("report.xml").unlink(missing_ok=True)
+    assert "The first split flips" in cli(replay).said and not Path("report.xml").exists()

@@ -42,4 +42,5 @@ class Result:
     model: Model
     options: Mapping[str, Any] = field(default_factory=dict)  # for reading and the model, as given
     notices: tuple[str, ...] = ()  # about the run; those about the file are in `data.origin`
+    near_settings: bool = False  # a settings file is about, which a replay must not pick up
     check: Check | None = None  # None when no gate is set

@@ -88,7 +88,9 @@ class Command(click.Command):
         with _reporting_failure(self.name or "", printing.junit, settings):
             with console.progress_bar():
                 result = getattr(treestab, self.name or "")(*files, **values)
-            result = replace(result, notices=tuple(notices))
+            result = replace(
+                result, notices=tuple(notices), near_settings=bool(skip or settings.path)
+            )
             self.show(result, printing)
         if result.check is None and result.command in JUDGED_BY and _under_ci():
             console.tell("No gate is set, so this run cannot fail. Add one with --fail-on.")

@@ -45,6 +45,7 @@ def command(
         for key, value in result.options.items()
         for each in (value if isinstance(value, tuple) else [value])
     ]
+    settings += ["--no-config"] if result.near_settings else []
     sources = map(source, [result.data.origin.name, *files])
     return Command(purpose, ["treestab", name, *sources, *words, *settings])
 
