@@ -87,8 +87,7 @@ class Groups:
 
 def portions(sizes: Ints, limit: int) -> Iterator[Ints]:
     """Positions in `sizes`, in consecutive portions that hold about `limit` each."""
-    starts = np.cumsum(sizes) - sizes
-    runs = Groups.of_equal(starts // limit)
+    runs = Groups.of_equal((np.cumsum(sizes) - sizes // 2 - 1) // limit)
     return (np.arange(start, end) for start, end in zip(runs.starts, runs.ends, strict=True))
 
 
@@ -134,4 +133,5 @@ def paired(major: Array, minor: Array) -> NDArray[np.complex128]:
 
 def ratio(numerator: Array | float, denominator: Array) -> Floats:
     """`numerator / denominator`, and 0 where the denominator is not positive."""
-    return np.asarray(numerator / np.where(denominator > 0, denominator, np.inf))
+    quotient = np.zeros(np.broadcast(numerator, denominator).shape)
+    return np.asarray(np.divide(numerator, denominator, out=quotient, where=denominator > 0))

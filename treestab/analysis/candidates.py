@@ -8,7 +8,7 @@ from treestab.analysis.fitting import Fitted
 from treestab.analysis.margins import Standing
 from treestab.analysis.splits import Other
 from treestab.analysis.view import Others
-from treestab.arrays import Groups, Ints
+from treestab.arrays import Ints, distinct
 from treestab.errors import InputError
 from treestab.tree.batch import Batch
 from treestab.tree.blocks import Block
@@ -18,6 +18,7 @@ from treestab.tree.training import Frontier
 from treestab.work import in_parallel
 
 WHOLE_TABLE = 20  # candidates that are listed in full
+WINNER = 0  # its place among the cuts
 BEST_FEW = 3
 BEST_COLUMNS = 20
 
@@ -48,37 +49,38 @@ def candidate_table(fitted: Fitted, node: int) -> CandidateTable:
     challenge = fitted.challenge(np.array([node]))
     frontier, winner = challenge.frontier, challenge.winners
 
-    def best_cuts(batch: Batch, lanes: Ints) -> tuple[Cuts, Standing]:
+    def best_cuts(batch: Batch, lanes: Ints) -> tuple[Cuts, int]:
         block = Block(batch, lanes)
-        gain, chosen = block.sides.gain, block.valid()
-        if gain.shape[-1] > WHOLE_TABLE:
-            least = np.partition(gain, -WHOLE_TABLE - 1, axis=-1)[..., [-WHOLE_TABLE - 1]]
-            chosen = chosen & (gain >= least)
-        cuts = block.cuts(chosen)
-        moved = challenge.moved(block)[chosen].astype(np.intp)
-        return cuts, Standing(np.zeros_like(moved), challenge.margin(cuts), moved)
+        chosen = block.valid()
+        if (count := int(np.count_nonzero(chosen))) > WHOLE_TABLE:
+            gain, chosen = np.where(chosen, block.sides.gain, -1), np.zeros_like(chosen)
+            for _ in range(BEST_FEW):
+                best = 0, np.arange(gain.shape[1]), gain[0].argmax(axis=-1)
+                chosen[best] |= gain[best] >= 0
+                gain[best] = -1
+        return block.cuts(chosen), count
 
     lanes = np.arange(len(training.lanes))
-    found = scan_lines(frontier, 0 * lanes, lanes, best_cuts)
-    cuts = Cuts.concat([cuts for cuts, _ in found])
-    standing = Standing.concat([standing for _, standing in found])
-    is_winner = (cuts.lane == winner.lane) & (cuts.low == winner.low)
+    found, counts = zip(*scan_lines(frontier, 0 * lanes, lanes, best_cuts), strict=True)
+    cuts = Cuts.concat(found)
+    cuts = Cuts.concat([winner, cuts.take((cuts.lane != winner.lane) | (cuts.low != winner.low))])
+    margin = challenge.margin(cuts)
     listed = np.argsort(training.lanes.precedence(cuts.lane, cuts.low))
-    if not (is_whole := len(cuts) <= WHOLE_TABLE):
-        ranked = listed[np.lexsort([standing.margin[listed], ~is_winner[listed]])]
-        column = training.lanes.column[cuts.lane[ranked]]
-        by_column = np.argsort(column, kind="stable")
-        best = np.sort(by_column[Groups.of_equal(column[by_column]).starts])
+    if not (is_whole := sum(counts) <= WHOLE_TABLE):
+        ranked = listed[np.lexsort([margin[listed], listed != WINNER])]
+        best = np.sort(distinct(training.lanes.column[cuts.lane[ranked]])[0])
         listed = ranked[np.union1d(np.arange(BEST_FEW), best[:BEST_COLUMNS])]
+    sets, winning_loss = frontier.sets, float(tree.forest.split_loss(np.array(node)))
 
-    others = Others(fitted, cuts.take(listed), standing.take(listed))
-    winning_loss = float(tree.forest.split_loss(np.array(node)))
+    def describe(index: int) -> Candidate:
+        cut = cuts.take(np.array([index]))
+        goes_left = cut.locate(training, sets.rows, lambda per_cut: per_cut)[1]
+        left, right = Frontier(training, sets.divide(goes_left)).summary.loss.tolist()
+        crossed = np.count_nonzero(goes_left != challenge.goes_left)
+        standing = Standing(
+            cut.node, margin[[index]], np.array([min(crossed, len(goes_left) - crossed)])
+        )
+        split = Others(fitted, cut, standing).describe(0, len(goes_left), winning_loss)
+        return Candidate(split, left, right, index == WINNER)
 
-    def describe(position: int) -> Candidate:
-        children = cuts.take(listed[[position]]).divide(training, frontier.sets)
-        left, right = Frontier(training, children).summary.loss.tolist()
-        split = others.describe(position, int(tree.nodes.rows[node]), winning_loss)
-        return Candidate(split, left, right, bool(is_winner[listed[position]]))
-
-    candidates = tuple(in_parallel(describe, range(len(listed))))
-    return CandidateTable(tree.paths[node], candidates, is_whole)
+    return CandidateTable(tree.paths[node], tuple(in_parallel(describe, listed.tolist())), is_whole)

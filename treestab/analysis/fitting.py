@@ -18,8 +18,9 @@ from treestab.tree.rules import NONE
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier, Training
 from treestab.tree.tree import Placement, Tree
+from treestab.work import in_parallel
 
-ROWS_AT_ONCE = 1 << 20
+ROWS_AT_ONCE = 1 << 17
 
 
 class Fitted:
@@ -45,8 +46,14 @@ class Fitted:
     @cached_property
     def margins(self) -> Margins:
         """One entry for each of `tree.splits`."""
-        rules = self.tree.nodes.rule[self.tree.splits]
-        return find_margins(self.challenge(self.tree.splits), self.growth.lane_gains[rules])
+        splits, nodes = self.tree.splits, self.tree.nodes
+
+        def of_some(part: Ints) -> Margins:
+            lane_gains = self.growth.lane_gains[nodes.rule[splits[part]]]
+            return find_margins(self.challenge(splits[part]), lane_gains)
+
+        parts = list(portions(nodes.rows[splits], ROWS_AT_ONCE)) or [splits]
+        return Margins.concat(list(in_parallel(of_some, parts)))
 
     @cached_property
     def close_calls(self) -> Bools:

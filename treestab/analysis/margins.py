@@ -1,6 +1,7 @@
 """How close each split's contest was: aliases, runner-up, rival and strength."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +40,23 @@ class Margins:
     rival: Ints
     strength: Floats  # infinite when unbounded
     tied: Bools  # with the rival
+
+    @classmethod
+    def concat(cls, parts: Sequence["Margins"]) -> "Margins":
+        others, runner_up, rival = list[Cuts](), [], []
+        for index, part in enumerate(parts):
+            cuts, splits = sum(map(len, others)), sum(len(each.tied) for each in parts[:index])
+            others.append(replace(part.others, node=part.others.node + splits))
+            runner_up.append(part.runner_up + cuts * (part.runner_up != NONE))
+            rival.append(part.rival + cuts * (part.rival != NONE))
+        return cls(
+            others=Cuts.concat(others),
+            standing=Standing.concat([part.standing for part in parts]),
+            runner_up=np.concatenate(runner_up),
+            rival=np.concatenate(rival),
+            strength=np.concatenate([part.strength for part in parts]),
+            tied=np.concatenate([part.tied for part in parts]),
+        )
 
     def verdict(self, split: int) -> str:
         if self.tied[split]:
@@ -140,7 +158,7 @@ def _strength(challenge: Challenge, rivals: Cuts, margin: Floats) -> Floats:
 
     # What the rival predicts on its left, then on its right; the node's value if there is none.
     alternative = np.tile(frontier.summary.value, (2, 1))
-    side = child % splits
+    side = children.sets.spread(np.tile(np.arange(splits), 2))
     if len(rivals):
         values = Frontier(training, rivals.divide(training, frontier.sets)).summary.value
         alternative[np.append(rivals.node, rivals.node + splits)] = values
@@ -150,13 +168,13 @@ def _strength(challenge: Challenge, rivals: Cuts, margin: Floats) -> Floats:
         side = side + splits * ~stand_ins.locate(training, rows, children.sets.spread)[1]
 
     entries = np.flatnonzero(~children.sets.spread(np.tile(is_lone, 2)))
-    child, cases = child[entries], children.cases.take(entries)
+    child, cases = child.take(entries), children.cases.take(entries)
     held_out = children.without(entries, child).value.T
-    gap = (children.summary.value[child] - alternative[side[entries]]).T
+    gap = (children.summary.value.take(child, 0) - alternative.take(side.take(entries), 0)).T
     slope = np.where(gap == 0, 0, training.loss.slope(cases.target, held_out))
     # In units of the node's loss, so that squaring cannot overflow.
     unit = frontier.summary.loss
-    terms = (slope * gap).sum(axis=0) * cases.weights() / np.tile(unit, 2)[child]
+    terms = (slope * gap).sum(axis=0) * cases.weights() / np.tile(unit, 2).take(child)
     error = np.sqrt(np.bincount(child, terms**2, 2 * splits).reshape(2, -1).sum(axis=0))
     strength = np.divide(margin / unit, error, out=np.full(splits, np.inf), where=error > 0)
     return np.where(is_lone, 0, strength)

@@ -10,19 +10,19 @@ from treestab.tree.losses.base import Extremes, Statistics, Terms
 from treestab.tree.training import Frontier
 
 BLOCK = 1 << 17  # elements in one array of a block
-SMALL_BLOCK = 1 << 12  # below this, padding costs less than another block would
+CHEAP_PADDING = 1 << 16  # elements that cost about as much to scan as another batch does
+LONG_RUN = 256  # rows, from which copying nodes one by one is quicker than indexing
 FIXED_POINT_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
 
 
 def like_sized(sizes: Ints, lanes: int, least_width: int) -> Iterator[Ints]:
     """Positions in `sizes`, largest first, in batches that need little padding."""
     order = np.argsort(-sizes, kind="stable")
-    negated, start = -sizes[order], 0
+    sizes, start = sizes[order], 0
     while start < len(order):
-        width = -int(negated[start])
-        similar = int(np.searchsorted(negated, -0.8 * width, side="right")) - start
-        count = max(similar, SMALL_BLOCK // (width * lanes))
-        count = max(min(count, BLOCK // max(width, least_width)), 1)
+        width = int(sizes[start])
+        padding = np.cumsum(width - sizes[start : start + max(BLOCK // max(width, least_width), 1)])
+        count = int(np.searchsorted(padding, max(CHEAP_PADDING // lanes, width // 8), side="right"))
         yield order[start : start + count]
         start += count
 
@@ -36,7 +36,10 @@ class Batch:
         self.width = int(self.sizes.max())
         self._starts = frontier.sets.starts[nodes]
         self.filled = np.arange(self.width) < self.sizes[:, None]
-        self.rows = self.padded(frontier.sets.rows, self.training.lanes.padding_row).astype(np.intp)
+        self.rows = self.padded(frontier.sets.rows, self.training.lanes.padding_row).astype(
+            np.intp, copy=False
+        )
+        self.is_large = self.rows.size > BLOCK // 16  # enough to share among threads
         self.terms = self._terms(frontier.statistics)
         self.extremes = extremes.take(nodes) if extremes else None
         self._spacing: Spacing | None = None
@@ -45,8 +48,18 @@ class Batch:
         """Values for the frontier's entries, in this batch's shape."""
         if len(self.nodes) == 1:
             return per_entry[..., None, self._starts[0] : self._starts[0] + self.width]
-        entries = self._starts[:, None] + np.arange(self.width)
-        return np.where(self.filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
+        if self.width < LONG_RUN:
+            entries = self._starts[:, None] + np.arange(self.width)
+            return np.where(self.filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
+        block = np.empty((*per_entry.shape[:-1], *self.filled.shape), dtype=per_entry.dtype)
+        for node, (start, size) in enumerate(
+            zip(self._starts.tolist(), self.sizes.tolist(), strict=True)
+        ):
+            block[..., node, :size], block[..., node, size:] = (
+                per_entry[..., start : start + size],
+                padding,
+            )
+        return block
 
     def _terms(self, statistics: Statistics) -> Terms:
         residuals = self.padded(statistics.residuals)

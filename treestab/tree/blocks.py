@@ -53,7 +53,7 @@ class Block:
 
     def cuts_at(self, slots: Slots) -> Cuts:
         lines, sides, training = self.lines, self.sides, self.batch.training
-        lane = np.broadcast_to(self.lanes, lines.shape[:2])[slots[:2]]
+        lane = lines.pick(self.lanes[..., None], slots)
         count = lines.pick(lines.spacing.left, slots).astype(np.intp)
         last = self.batch.sizes[slots[1]] - 1
         first = np.zeros_like(last)

@@ -10,7 +10,8 @@ from treestab.tree.cuts import Cuts
 from treestab.tree.forest import Forest, Nodes
 from treestab.tree.prune import Bars, best_first, clears, may_pay, prune, pruning_loss
 from treestab.tree.rules import Rules
-from treestab.tree.search import Survey, winners
+from treestab.tree.screen import is_strong
+from treestab.tree.search import Survey
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier, Training, may_split
 from treestab.work import report_progress
@@ -46,6 +47,7 @@ def grow(training: Training, sets: RowSets) -> Growth:
     model, tree, depth = training.model, np.arange(len(sets)), 0
     frontier = Frontier(training, sets)
     bars = Bars.set_by(training, frontier.summary)
+    promising = np.ones(len(sets), dtype=bool)
     levels: list[Nodes] = []
     cuts: list[Cuts] = []
     lane_gains: list[Floats] = []
@@ -60,17 +62,19 @@ def grow(training: Training, sets: RowSets) -> Growth:
             above = chosen[: -len(nodes)][-len(levels[-2]) :]
             is_open &= np.tile(above[levels[-2].is_split], 2)
 
-        survey = Survey.blank(frontier).scan(frontier, np.flatnonzero(is_open))
+        survey = Survey(frontier)
+        survey.scan(np.flatnonzero(is_open), promising)
         nodes.gain[:] = survey.best
         parents = np.flatnonzero(is_open & clears(nodes.gain, nodes.loss, bars.gain[tree]))
         nodes.link(parents, sum(map(len, cuts)), sum(map(len, levels)))
-        cuts.append(winners(frontier, survey, parents))
+        cuts.append(survey.winners(parents))
         lane_gains.append(survey.gain[parents])
         if not len(parents):
             return Growth(
                 training, Nodes.concat(levels), bars, Cuts.concat(cuts), np.concatenate(lane_gains)
             )
         frontier = Frontier(training, cuts[-1].divide(training, frontier.sets))
+        promising = np.tile(is_strong(nodes.gain, nodes.loss, nodes.rows)[parents], 2)
         tree, depth = np.tile(tree[parents], 2), depth + 1
         if len(bars) == 1:
             report_progress("Growing the tree", depth / model.max_depth)

@@ -15,6 +15,7 @@ from treestab.data.dataset import Column
 from treestab.work import in_parallel
 
 MISSING_FIRST = 0  # the code of a missing value in a lane that has them first
+COARSE_BITS = 7
 LAST = np.finfo(float).max  # stands in for a missing value while sorting
 EXHAUSTIVE_LEVELS = 10  # with three or more classes, every subset of this many levels is tried
 
@@ -24,6 +25,7 @@ class Lanes:
     """Codes run from 1 to `size`; `size + 1` is missing and `size + 2` pads a short node."""
 
     codes: Ints  # (sources, rows + 1); the extra row is the padding
+    coarse: Ints  # the same, scaled down to COARSE_BITS
     values: tuple[Floats, ...]  # per column: the value of each code, infinite for missing
     # The rest have one entry per lane.
     source: Ints  # its row of `codes`
@@ -49,8 +51,11 @@ class Lanes:
 
     def take(self, rows: Ints) -> "Lanes":
         """The lanes of these rows, which may repeat."""
-        codes = self.codes.take(np.append(rows, self.padding_row), axis=1)
-        return replace(self.with_repeats() if np.bincount(rows).max() > 1 else self, codes=codes)
+        padded = np.append(rows, self.padding_row)
+        codes, coarse = self.codes.take(padded, axis=1), self.coarse.take(padded, axis=1)
+        return replace(
+            self.with_repeats() if np.bincount(rows).max() > 1 else self, codes=codes, coarse=coarse
+        )
 
     def with_repeats(self) -> "Lanes":
         """For sets that may hold a row more than once."""
@@ -71,12 +76,15 @@ def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Lanes
     )
     sources = np.arange(len(columns)) + np.cumsum(two_lanes) - two_lanes
     codes = np.empty((len(columns) + two_lanes.sum(), rows + 1), dtype=np.uint32)
+    coarse = np.empty(codes.shape, dtype=np.uint8)
 
     def rank(index: int) -> Floats:
         values = _rank(columns[index], gaps[index], out=codes[sources[index]])
         if two_lanes[index]:
             last = codes[sources[index]]
             codes[sources[index] + 1] = np.where(last == len(values) - 1, MISSING_FIRST, last)
+        own = slice(sources[index], sources[index] + 1 + two_lanes[index])
+        coarse[own] = _coarse_codes(len(values) - 2).take(codes[own])
         return values
 
     indices = range(len(columns))
@@ -103,6 +111,7 @@ def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Lanes
     ordered = np.array([column.kind == "ordered" for column in columns], dtype=bool)[owner]
     return Lanes(
         codes=codes,
+        coarse=coarse,
         values=values,
         source=sources[owner] + second,
         column=owner,
@@ -129,6 +138,13 @@ def _rank(column: Column, has_gaps: bool, out: Ints) -> Floats:
         present = ordered.take(np.flatnonzero(is_new))[: -1 if has_gaps else None]
     out[-1] = len(present) + 2
     return np.concatenate([[np.inf], present, [np.inf]])
+
+
+def _coarse_codes(size: int) -> Ints:
+    """For each code. Missing values keep the end bins to themselves, even in 32 bins."""
+    bins = 1 << COARSE_BITS
+    present = bins // 32 + np.arange(size) * (bins * 30 // 32) // max(size, 1)
+    return np.concatenate([[0], present, [bins - 1] * 2]).astype(np.uint8)
 
 
 def _sort(cells: Floats) -> tuple[Ints, Floats]:

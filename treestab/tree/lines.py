@@ -75,7 +75,14 @@ class Lines(ABC):
         return np.broadcast_to(valid, self.shape)
 
     def pick(self, per_cut: Array, cuts: Slots) -> Array:
-        return np.broadcast_to(per_cut, self.shape)[cuts]
+        """From an array that broadcasts to the lines' shape."""
+        return np.asarray(
+            per_cut[
+                tuple(
+                    at if size > 1 else 0 * at for at, size in zip(cuts, per_cut.shape, strict=True)
+                )
+            ]
+        )
 
 
 class SortedLines(Lines):

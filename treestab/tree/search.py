@@ -1,67 +1,137 @@
 """The split search.
 
-A survey scans every line for its best gain and keeps nothing else. Whoever needs particular cuts
-then scans again only the few lines that can hold them.
+A survey scans the lines for their best gains and the winners. Whoever needs other cuts then scans
+again only the few lines that can hold them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
-from treestab.arrays import Floats, Ints
+from treestab.arrays import Bools, Floats, Ints
 from treestab.tree.batch import BLOCK, Batch, like_sized
 from treestab.tree.blocks import Block, is_tallied
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import TIE, AdditiveLoss, Extremes
+from treestab.tree.screen import Screen, is_worth_screening
 from treestab.tree.training import Frontier, Training
 from treestab.work import in_parallel
 
 Found = TypeVar("Found")
+PAIRED_COST = 3  # a line that needs a batch of its own costs this many that share one
+SORTED_NUMBERS = 0  # a kind of lane
 
 
-class Survey(NamedTuple):
-    """Both have the shape (nodes, lanes), and are 0 where nothing was scanned or is valid."""
+class Survey:
+    """`gain` and `reach` have the shape (nodes, lanes), and are 0 where no cut was scanned.
 
-    gain: Floats  # the best of each line
-    reach: Floats  # see Sides.reach
+    `gain` is the best of each line or, for a line that cannot win, perhaps only a bound on it.
+    """
 
-    @classmethod
-    def blank(cls, frontier: Frontier) -> "Survey":
-        shape = (len(frontier), len(frontier.training.lanes))
-        return cls(np.zeros(shape), np.zeros(shape))
+    def __init__(self, frontier: Frontier) -> None:
+        self._frontier = frontier
+        self.gain, self.reach = np.zeros((2, len(frontier), len(frontier.training.lanes)))
+        self._tolerance = TIE * frontier.summary.loss
+        # The best cut of each line that led when it was scanned. Mostly, one is the winner.
+        self._leaders: list[Cuts] = []
+        self._leading_gain = self._tolerance.copy()
 
     @property
     def best(self) -> Floats:
         return np.asarray(self.gain.max(axis=1, initial=0))
 
-    def scan(self, frontier: Frontier, nodes: Ints, extremes: Extremes | None = None) -> "Survey":
-        """Fill in these nodes."""
-        training = frontier.training
-        if not len(training.lanes):
-            return self
+    def scan(self, nodes: Ints, promising: Bools, extremes: Extremes | None = None) -> None:
+        """Fill in these nodes. `promising` marks those of the frontier that are worth screening."""
+        training, counts = self._frontier.training, self._frontier.sets.counts[nodes]
+        if not (lanes := len(training.lanes)):
+            return
 
-        def scan_batch(batch_nodes: Ints) -> None:
-            batch = Batch(frontier, batch_nodes, extremes)
+        def scan_batch(chosen: Ints) -> None:
+            batch = Batch(self._frontier, nodes[chosen], extremes)
+            self._scan_batch(batch, promising[batch.nodes].mean() >= 0.5)
 
-            def scan_block(lanes: Ints) -> None:
-                sides, lines = Block(batch, lanes[:, None]).sides, (batch_nodes, lanes[:, None])
-                self.gain[lines] = sides.gain.max(axis=-1)
-                if sides.reach is not None:
-                    self.reach[lines] = sides.reach.max(axis=-1)
+        # Threads take whole batches, or share out the lanes of a lone one.
+        batches = list(like_sized(counts, lanes, _most_levels(training)))
+        _run(scan_batch, batches, worthwhile=counts.sum() * lanes > BLOCK)
 
-            _run(scan_block, list(_lane_blocks(batch)), worthwhile=batch.rows.size > BLOCK // 16)
+    def _scan_batch(self, batch: Batch, promising: bool) -> None:
+        every = np.arange(len(batch.training.lanes))
+        kinds = _kinds(batch.training, every, batch.width)
+        screens = promising and is_worth_screening(batch, every[kinds == SORTED_NUMBERS])
+        for kind in sorted(set(kinds.tolist()), reverse=True):
+            if kind == SORTED_NUMBERS and screens:
+                self._scan_if_hopeful(batch, every[kinds == kind])
+            else:
+                self._scan_lanes(batch, every[kinds == kind, None])
 
-        sizes = frontier.sets.counts[nodes]
-        batches = like_sized(sizes, len(training.lanes), _most_levels(training))
-        plan = [nodes[batch] for batch in batches]
-        # Threads share out the lanes of a large batch, and take the small ones whole.
-        small = [batch for batch in plan if frontier.sets.counts[batch].sum() <= BLOCK // 8]
-        for batch in plan:
-            if frontier.sets.counts[batch].sum() > BLOCK // 8:
-                scan_batch(batch)
-        _run(scan_batch, small, worthwhile=sizes.sum() * len(training.lanes) > BLOCK)
-        return self
+    def _scan_if_hopeful(self, batch: Batch, lanes: Ints) -> None:
+        """Each node scans its lanes from the highest bound down, while one could hold the best."""
+        best, lines = self.gain[batch.nodes].max(axis=1), (batch.nodes, lanes[:, None])
+        bounds = _run(Screen(batch).root_gains, np.array_split(lanes, 2), batch.is_large)
+        root_gain, self.reach[lines] = np.concatenate(bounds, axis=1)
+        self.gain[lines] = root_gain**2
+        ranked, done = lanes[np.argsort(-root_gain, axis=0)], 0
+        bound = self.gain[batch.nodes, ranked] + self._tolerance[batch.nodes]
+        while hopeful := int((bound[done:] >= best).any(axis=1).sum()):
+            chosen = ranked[done : done + min(hopeful, max(done // 2, 1))]
+            self._scan_lanes(batch, chosen)
+            best = np.maximum(best, self.gain[batch.nodes, chosen].max(axis=0))
+            done += len(chosen)
+
+    def _scan_lanes(self, batch: Batch, lanes: Ints) -> None:
+        def scan_block(lanes: Ints) -> None:
+            block, lines = Block(batch, lanes), (batch.nodes, lanes)
+            self.gain[lines] = gain = block.sides.gain.max(axis=-1)
+            if block.sides.reach is not None:
+                self.reach[lines] = block.sides.reach.max(axis=-1)
+            best = gain.max(axis=0)
+            if len(leads := np.flatnonzero(best > self._leading_gain[batch.nodes])):
+                self._leading_gain[batch.nodes[leads]] = best[leads]
+                floor = (best - self._tolerance[batch.nodes])[leads]
+                self._leaders.append(
+                    _first_reaching(block, gain.argmax(axis=0)[leads], leads, floor)
+                )
+
+        width = max(batch.width, _most_levels(batch.training, lanes))
+        step = max(BLOCK // (width * len(batch.nodes)), 1)
+        _run(
+            scan_block, [lanes[at : at + step] for at in range(0, len(lanes), step)], batch.is_large
+        )
+
+    def winners(self, nodes: Ints) -> Cuts:
+        """The winning cut of each of these nodes. They must be in order, with gains above a tie."""
+        frontier, every, best = self._frontier, self._frontier.training.lanes, self.best
+        if not len(nodes):
+            return joined(frontier, [])
+        floor = best - self._tolerance
+        tied = self.gain[nodes] >= floor[nodes, None]
+        # The first tied lane holds the winner, unless its twin has a tie at a lower threshold.
+        first = tied.argmax(axis=1)
+        twin = np.minimum(first + 1, len(every) - 1)
+        both = (twin > first) & every.missing_first[twin] & tied[np.arange(len(nodes)), twin]
+        wanted = np.zeros(self.gain.shape, dtype=bool)
+        wanted[nodes, first] = wanted[nodes[both], twin[both]] = True
+
+        known = joined(frontier, self._leaders)
+        lines = known.node, known.lane
+        known = known.take(wanted[lines] & (self.gain[lines] == best[known.node]))
+        wanted[known.node, known.lane] = False
+
+        def first_tied(batch: Batch, lanes: Ints) -> Cuts:
+            each = np.arange(len(batch.nodes))
+            return _first_reaching(Block(batch, lanes), 0 * each, each, floor[batch.nodes])
+
+        nodes, lanes = np.nonzero(wanted)
+        cuts = Cuts.concat([known, *scan_lines(frontier, nodes, lanes, first_tied)])
+        return cuts.take(cuts.first_of_each_node(frontier.training))
+
+
+def _first_reaching(block: Block, lane: Ints, node: Ints, floor: Floats) -> Cuts:
+    """The first cut on each of some lines whose gain reaches a floor, which is above 0."""
+    return block.cuts_at(
+        (lane, node, (block.sides.gain[lane, node] >= floor[:, None]).argmax(axis=-1))
+    )
 
 
 def scan_lines(
@@ -76,7 +146,7 @@ def scan_lines(
     kinds, plan = _kinds(training, lanes, sizes), []
     for kind in np.unique(kinds):
         lines = np.flatnonzero(kinds == kind)
-        batches = like_sized(sizes[lines], 1, _most_levels(training, lanes[lines]))
+        batches = like_sized(sizes[lines], PAIRED_COST, _most_levels(training, lanes[lines]))
         plan += [lines[batch] for batch in batches]
 
     def scan_batch(lines: Ints) -> Found:
@@ -92,29 +162,6 @@ def joined(frontier: Frontier, parts: Sequence[Cuts]) -> Cuts:
     return Cuts.none(1 + len(frontier.statistics.residuals) if additive else 0)
 
 
-def winners(frontier: Frontier, survey: Survey, nodes: Ints) -> Cuts:
-    """The winning cut of each of these nodes, which must be in order and have a positive gain."""
-    every = frontier.training.lanes
-    if not len(nodes):
-        return joined(frontier, [])
-    floor = survey.best - TIE * frontier.summary.loss
-    tied = survey.gain[nodes] >= floor[nodes, None]
-    # The first tied lane holds the winner, unless its twin has a tie at a lower threshold.
-    first = tied.argmax(axis=1)
-    twin = np.minimum(first + 1, len(every) - 1)
-    both = (twin > first) & every.missing_first[twin] & tied[np.arange(len(nodes)), twin]
-
-    def first_tied(batch: Batch, lanes: Ints) -> Cuts:
-        block = Block(batch, lanes)
-        reaches = block.valid() & (block.sides.gain >= floor[batch.nodes, None])
-        lines = np.flatnonzero(reaches[0].any(axis=-1))
-        return block.cuts_at((0 * lines, lines, reaches[0].argmax(axis=-1)[lines]))
-
-    lines = np.append(nodes, nodes[both]), np.append(first, twin[both])
-    cuts = joined(frontier, scan_lines(frontier, *lines, first_tied))
-    return cuts.take(cuts.first_of_each_node(frontier.training))
-
-
 def _run(task: Callable[[Ints], Found], plan: Sequence[Ints], worthwhile: bool) -> list[Found]:
     return list(in_parallel(task, plan) if worthwhile else map(task, plan))
 
@@ -126,13 +173,3 @@ def _kinds(training: Training, lanes: Ints, widths: Ints | int) -> Ints:
 
 def _most_levels(training: Training, lanes: Ints | slice = slice(None)) -> int:
     return int((training.lanes.size * training.lanes.categorical)[lanes].max(initial=0))
-
-
-def _lane_blocks(batch: Batch) -> Iterator[Ints]:
-    every = np.arange(len(batch.training.lanes))
-    kinds = _kinds(batch.training, every, batch.width)
-    for kind in np.unique(kinds):
-        lanes = every[kinds == kind]
-        width = max(batch.width, _most_levels(batch.training, lanes))
-        step = max(BLOCK // (width * len(batch.nodes)), 1)
-        yield from (lanes[start : start + step] for start in range(0, len(lanes), step))

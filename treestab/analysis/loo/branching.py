@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treestab.analysis.loo.sites import Sites, Steps, Visit, Visitor, pass_by
+from treestab.analysis.loo.sites import Sites, Steps, Visit, Visitor, pass_by, unvisited
 from treestab.analysis.overlap import Cells
 from treestab.arrays import Floats, Ints, portions
 from treestab.tree.forest import Nodes
@@ -12,7 +12,8 @@ from treestab.tree.rules import NONE, Rules
 from treestab.tree.sets import RowSets
 from treestab.work import in_parallel, report_progress
 
-VISIT_ROWS = 1 << 18  # rows in one thread's share of a wave
+VISIT_ROWS = 1 << 19  # rows in one thread's share of a wave
+ASKED_COST = 2  # what a row in question adds to a visit, in rows
 VISIT_LINES = 1 << 20  # and nodes times lanes, which a survey keeps in memory
 WAVE_ROWS = 1 << 25  # a larger wave is finished in parts, to bound memory
 
@@ -40,7 +41,7 @@ class Branching:
 
         visitor.site_of_row[:] = NONE
         visitor.site_of_row[rows] = 0
-        root = Sites(np.zeros(1, dtype=np.int8), np.full(1, np.inf), np.full(1, np.inf))
+        root = unvisited(np.zeros(1, dtype=np.int8), np.ones(1, dtype=bool))
         everything = RowSets.single(np.arange(size, dtype=np.int32))
         waves = [Wave(np.zeros(1, dtype=np.int32), root, everything)]
         done, depth_limit = 0.0, visitor.training.model.max_depth + 1
@@ -49,6 +50,9 @@ class Branching:
             cost = np.maximum(
                 wave.sets.counts, len(visitor.training.lanes) * VISIT_ROWS // VISIT_LINES
             )
+            asked = visitor.site_of_row - wave.ids[0]
+            asked = asked[(asked >= 0) & (asked < len(cost))]
+            cost = cost + ASKED_COST * np.bincount(asked, minlength=len(cost))
             parts = [wave.take(part) for part in portions(cost, self._share(int(cost.sum())))]
             visits = list(in_parallel(lambda part: visitor.visit(*part), parts))
             following = self._record(parts, visits)

@@ -138,7 +138,7 @@ def _new_cuts(
         sums = [np.bincount(order.level.ravel(), term.ravel(), order.keys.size) for term in terms]
         left, right = map(np.array, zip(*map(sides, sums), strict=True))
         gain = loss.score(left) + loss.score(right)
-        extremes = Extremes(*(bound.take(line) for bound in vars(batch.extremes).values()))
+        extremes = batch.extremes.per_cut(line)
         reach = loss.reach(gain, left, right, extremes)
         # Taking a very heavy level from a side leaves too few digits for what remains.
         vague = np.where(upward, left[0], right[0]) < CANCELLATION * sums[0].take(level)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.arrays import Array, Bools, Floats, Groups, Ints, Table, distinct, portions
+from treestab.arrays import Array, Bools, Floats, Groups, Ints, Table, distinct, portions, ratio
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import CANCELLATION, AdditiveLoss, Extremes
 from treestab.tree.sets import RowSets
@@ -28,13 +28,23 @@ class Omissions(Table):
 
     def extremes(self, frontier: Frontier) -> Extremes:
         runs = Groups.of_equal(self.node)
-        weight, *residuals = frontier.statistics.sums(self.entry)
-        heaviest, pull = np.zeros((2, len(frontier), 1))
+        weights, residuals = frontier.statistics
+        weight, *own = frontier.statistics.sums(self.entry)
+        heaviest, pulls = np.zeros((len(frontier), 1)), np.zeros((2, len(frontier), 1))
         heaviest[self.node[runs.starts], 0] = runs.max(weight)
-        pull[self.node[runs.starts], 0] = np.sqrt(runs.max(np.square(residuals).sum(axis=0)))
-        weights = frontier.statistics.weight
+        pulls[:, self.node[runs.starts], 0] = _furthest(runs, np.array(own))
         lightest = np.ones(len(frontier)) if weights is None else frontier.sets.min(weights)
-        return Extremes(heaviest, lightest[:, None], pull)
+        spans = _furthest(
+            frontier.sets, residuals if weights is None else ratio(residuals, weights)
+        )
+        return Extremes(heaviest, lightest[:, None], pulls, spans[..., None])
+
+
+def _furthest(groups: Groups, residuals: Floats) -> Floats:
+    """How far each group's residuals go upwards, and downwards."""
+    if len(residuals) > 1:
+        return np.tile(np.sqrt(groups.max(np.square(residuals).sum(axis=0))), (2, 1))
+    return np.maximum([groups.max(residuals[0]), -groups.min(residuals[0])], 0)
 
 
 @dataclass(frozen=True, eq=False)

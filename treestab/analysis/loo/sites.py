@@ -19,7 +19,8 @@ from treestab.tree.forest import Nodes
 from treestab.tree.losses.base import Summary
 from treestab.tree.prune import Bars, clears, may_pay, pruning_loss
 from treestab.tree.rules import NONE, Rules
-from treestab.tree.search import Survey, winners
+from treestab.tree.screen import is_strong
+from treestab.tree.search import Survey
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier, Training, may_split
 
@@ -33,6 +34,7 @@ class Sites(Table):
     depth: Ints
     gain_bar: Floats
     price: Floats
+    promising: Bools  # worth screening
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +83,14 @@ class Visitor:
         steps, omissions, asked, refit = self._omit(frontier, ids, sites)
 
         is_contested = np.bincount(omissions.node, minlength=len(ids)) > 0
-        survey = Survey.blank(frontier).scan(frontier, np.flatnonzero(is_open & ~is_contested))
+        survey = Survey(frontier)
+        survey.scan(np.flatnonzero(is_open & ~is_contested), sites.promising)
         if len(omissions):
-            survey.scan(frontier, np.flatnonzero(is_contested), omissions.extremes(frontier))
+            survey.scan(np.flatnonzero(is_contested), sites.promising, omissions.extremes(frontier))
         nodes.gain[:] = survey.best
         is_open &= clears(nodes.gain, nodes.loss, sites.gain_bar)
         has_winner = is_open | is_contested & clears(nodes.gain, nodes.loss, np.zeros(1))
-        plain = winners(frontier, survey, np.flatnonzero(has_winner))
+        plain = survey.winners(np.flatnonzero(has_winner))
 
         choices = choose(frontier, survey, plain, omissions)
         steps.gain[asked] = choices.gain
@@ -104,9 +107,9 @@ class Visitor:
         divisions, left_of = choices.cuts.take(in_use), np.cumsum(in_use) - 1
         refits = np.flatnonzero(refit)
         refit_nodes = np.searchsorted(ids, steps.site[refits])
-        children = _unvisited(
-            np.concatenate([np.tile(sites.depth[divisions.node] + 1, 2), sites.depth[refit_nodes]])
-        )
+        source = np.concatenate([divisions.node, divisions.node, refit_nodes])
+        depth = sites.depth[source] + (np.arange(len(source)) < 2 * len(divisions))
+        children = unvisited(depth, is_strong(nodes.gain, nodes.loss, nodes.rows)[source])
 
         parents = plain.node[plain_cuts]
         nodes.rule[parents], nodes.left[parents] = plain_cuts, left_of[plain_cuts]
@@ -158,8 +161,8 @@ class Visitor:
         return steps, omissions, asked, refit
 
 
-def _unvisited(depth: Ints) -> Sites:
-    return Sites(depth, np.full(len(depth), np.inf), np.full(len(depth), np.inf))
+def unvisited(depth: Ints, promising: Bools) -> Sites:
+    return Sites(depth, np.full(len(depth), np.inf), np.full(len(depth), np.inf), promising)
 
 
 def pass_by(sites: Sites, site: Ints, gain_bar: Floats, price: Floats) -> None:

@@ -17,7 +17,14 @@ from treestab.errors import InputError
 from treestab.options.tipping import Tipping
 from treestab.work import in_parallel
 
-PAST = (1e-3, 1e-5, 1e-7, 1e-9, 1e-1)  # shares of the distance by which to try going beyond a point
+PAST = (
+    1e-3,
+    1e-5,
+    1e-7,
+    1e-9,
+    1e-1,
+    0,
+)  # shares of the distance by which to try going beyond a point
 
 
 @dataclass(frozen=True)
@@ -183,7 +190,7 @@ class _Points:
         scale = distance + 1e-3 * float(self._values.std())
         at = _rounded(value + direction * distance, 1e-13 * max(scale, abs(value) / 100))
         for share in PAST:
-            past = _rounded(at + direction * share * scale, share * scale / 2)
+            past = _rounded(at + direction * share * scale, share * scale / 2) if share else at
             if direction * (past - value) <= self._room[int(direction > 0), row]:
                 trial = self._probe.revise(row, past)
                 if trial.tips:

@@ -59,13 +59,25 @@ class Summary(Table):
     loss: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Extremes(Table):
-    """Per node, the most that omitting one row can take away. Each has the shape (nodes, 1)."""
+class Extremes(NamedTuple):
+    """Per node, the most that omitting one row can take away. Arrays are (nodes, 1)."""
 
     heaviest: Floats  # the largest weight that may go
     lightest: Floats  # the smallest weight that may stay
-    pull: Floats  # the largest norm of residuals that may go
+    # Each of these has the shape (2, nodes, 1): upwards, then downwards. For several residuals,
+    # both are the norm.
+    pulls: Floats  # the largest residuals that may go
+    spans: Floats  # the largest residuals, per unit of weight, that may stay
+
+    @property
+    def pull(self) -> Floats:
+        return np.maximum(*self.pulls)
+
+    def take(self, nodes: Ints) -> "Extremes":
+        return Extremes(*(np.take(bound, nodes, axis=-2) for bound in self))
+
+    def per_cut(self, nodes: Ints) -> "Extremes":
+        return Extremes(*(bound[..., 0] for bound in self.take(nodes)))
 
 
 class Sides(NamedTuple):

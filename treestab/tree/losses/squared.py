@@ -17,6 +17,8 @@ from treestab.tree.losses.base import (
     centre,
 )
 
+SKEW = 4  # residuals that reach this many times as far one way get a finer bound
+
 
 class Squared(AdditiveLoss):
     name = "squared"
@@ -33,25 +35,29 @@ class Squared(AdditiveLoss):
         return ratio(_squared_norm(sums[1:]), sums[0])
 
     def sides(self, lines: Lines, terms: Terms, extremes: Extremes | None) -> Sides:
-        if terms.weight is not None:
+        if terms.weight and not terms.weight.fixed_point:
             return super().sides(lines, terms, extremes)
-        # The sides' residuals sum to S and -S, so the gain is S^2 n / (n_left n_right).
+        # The sides' residuals sum to S and -S, so the gain is S^2 W / (W_left W_right).
         spacing = lines.spacing
+        left, right, balance = spacing.left, spacing.right, spacing.balance
+        if terms.weight:
+            left, right = lines.both_sums(terms.weight)
+            balance = ratio((left[..., :1] + right[..., :1]) * spacing.allowed, left * right)
         sums = [lines.left_sums(residual) for residual in terms.residuals]
         gain = _squared_norm(sums)
-        gain *= spacing.balance
+        gain *= balance
         if lines.boundary is not None:
             gain *= lines.boundary
-        reach = None
-        if extremes:
-            if "lift" not in spacing.memo:
-                stretch, boost = _lift(np.minimum(spacing.left, spacing.right), extremes)
-                spacing.memo["lift"] = stretch, boost * spacing.allowed
-            reach = _lifted(gain, *spacing.memo["lift"])
-        return Sides(gain, reach, [spacing.left, *sums], [spacing.right])
+        if not extremes:
+            return Sides(gain, None, [left, *sums], [right])
+        memo = {} if terms.weight else spacing.memo
+        if "lift" not in memo:
+            stretch, boost = _lift(left, right, extremes)
+            memo["lift"] = stretch, boost * spacing.allowed
+        return Sides(gain, _lifted(gain, *memo["lift"]), [left, *sums], [right])
 
     def reach(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
-        return _lifted(gain, *_lift(np.minimum(left[0], right[0]), extremes))
+        return _lifted(gain, *_lift(left[0], right[0], extremes))
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
         return _squared_norm(target - prediction)
@@ -79,14 +85,31 @@ def _squared_norm(components: Sums) -> Floats:
     return total
 
 
-def _lift(lighter: Floats, extremes: Extremes) -> tuple[Floats, Floats]:
+def _lift(left: Floats, right: Floats, extremes: Extremes) -> tuple[Floats, Floats]:
     """The terms of `sqrt(new gain) <= sqrt(gain) * stretch + boost`.
 
     Omitting a row of weight w and residual r from a side of weight W takes a root gain g to at
     most (g sqrt(W) + |r|) / sqrt(W - w), which is largest on the lighter side.
     """
+    lighter = np.minimum(left, right)
     rest = np.maximum(lighter - extremes.heaviest, extremes.lightest)
-    return np.sqrt(1 + extremes.heaviest / rest), extremes.pull / np.sqrt(rest)
+    stretch, root = np.sqrt(1 + extremes.heaviest / rest), np.sqrt(rest)
+    if (extremes.pull <= SKEW * extremes.heaviest * extremes.spans.min(axis=0)).all():
+        return stretch, extremes.pull / root
+    # With huge claims the direction matters. The lighter side gains a lead in one direction when
+    # it loses a row that pulls the other way, or (a little) when the heavier side loses one that
+    # pulls this way; and its mean can never pass the node's furthest response.
+    heavier = np.maximum(np.maximum(left, right) - extremes.heaviest, extremes.lightest)
+    leverage = np.sqrt(np.maximum(lighter, 0) / heavier)
+    root_whole = np.sqrt(np.maximum(left + right - extremes.heaviest, extremes.lightest))
+    boosts = []
+    for along, against, span in zip(
+        extremes.pulls, extremes.pulls[::-1], extremes.spans, strict=True
+    ):
+        boost = np.maximum(against / root, along * leverage / root_whole)
+        cap = (span + along / root_whole**2) * leverage * np.sqrt(left + right)
+        boosts.append(np.minimum(boost, cap))
+    return stretch, np.maximum(*boosts)
 
 
 def _lifted(gain: Floats, stretch: Floats, boost: Floats) -> Floats:
