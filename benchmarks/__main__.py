@@ -36,7 +36,11 @@ Line = tuple[str, float, float]  # the work, treestab's seconds, and the peer's
 def against_a_fit(name: str, frame: pd.DataFrame, options: dict, *commands: str) -> Iterator[Line]:
     unit = one_fit(frame, options)
     for command in commands:
-        yield f"{command}, {name}", seconds(partial(getattr(treestab, command), frame, **options)), unit
+        yield (
+            f"{command}, {name}",
+            seconds(partial(getattr(treestab, command), frame, **options)),
+            unit,
+        )
 
 
 def main(_: Path) -> Iterator[Line]:
@@ -61,12 +65,17 @@ def losses(_: Path) -> Iterator[Line]:
     yield from against_a_fit("Gini", table("binary"), USUAL | {"loss": "gini"}, "fit", "loo")
     counts = USUAL | {"loss": "poisson", "exposure": "years"}
     yield from against_a_fit("Poisson", table("counts"), counts, "fit", "loo")
-    yield from against_a_fit("absolute, 20,000 rows", table("smooth", 20_000), USUAL | {"loss": "absolute"}, "fit", "loo")
+    yield from against_a_fit(
+        "absolute, 20,000 rows", table("smooth", 20_000), USUAL | {"loss": "absolute"}, "fit", "loo"
+    )
 
 
 def scale(_: Path) -> Iterator[Line]:
     """1,000,000 x 20, against treestab on 100,000 x 20"""
-    large, small = (seconds(partial(treestab.loo, table("smooth", rows), **USUAL)) for rows in (1_000_000, 100_000))
+    large, small = (
+        seconds(partial(treestab.loo, table("smooth", rows), **USUAL))
+        for rows in (1_000_000, 100_000)
+    )
     peak = int(subprocess.check_output([sys.executable, "-c", MEMORY])) / 1e6  # Linux counts kB
     yield f"loo (peak {peak:.2f} GB, with the table)", large, small
 
@@ -77,14 +86,22 @@ def resampling(_: Path) -> Iterator[Line]:
         ("20,000 x 20, depth 4", table("smooth", 20_000), {"max_depth": 4}),
         ("diabetes.csv", pd.read_csv(SAMPLES / "diabetes.csv"), {}),
     ):
-        yield name, seconds(partial(treestab.resample, frame, **options)), bootstrap_loop(frame, options, 500)
+        yield (
+            name,
+            seconds(partial(treestab.resample, frame, **options)),
+            bootstrap_loop(frame, options, 500),
+        )
 
 
 def refreshing(_: Path) -> Iterator[Line]:
     """diff of 50,000 x 20 at default settings, against one scikit-learn fit"""
     for kind in ("smooth", "noise", "ties"):
         frame = table(kind, 52_000)
-        yield kind, seconds(partial(treestab.diff, frame[:50_000], frame[2_000:])), one_fit(frame[:50_000], {})
+        yield (
+            kind,
+            seconds(partial(treestab.diff, frame[:50_000], frame[2_000:])),
+            one_fit(frame[:50_000], {}),
+        )
 
 
 def commands(folder: Path) -> Iterator[Line]:
@@ -96,12 +113,23 @@ def commands(folder: Path) -> Iterator[Line]:
     ):
         unit = process(sys.executable, "-c", *peer, folder=folder)
         for line in (
-            *("fit", "leaf", f"predict {path}", "perturb --row=1 --omit", "loo", "loo --format=json"),
+            *(
+                "fit",
+                "leaf",
+                f"predict {path}",
+                "perturb --row=1 --omit",
+                "loo",
+                "loo --format=json",
+            ),
             *("loo --format=csv", "tipping", "resample", f"diff {path}", "report"),
         ):
             command, *rest = line.split(" ", 1 if str(path) in line else -1)
             label = line.removesuffix(f" {path}")
-            yield f"{label}, {name}", process(*TREESTAB, command, path, *rest, *options, folder=folder), unit
+            yield (
+                f"{label}, {name}",
+                process(*TREESTAB, command, path, *rest, *options, folder=folder),
+                unit,
+            )
 
 
 def rpart(folder: Path) -> Iterator[Line]:

@@ -47,7 +47,10 @@ def peer(frame: pd.DataFrame, options: dict[str, Any]) -> tuple[Any, Any, Any, A
     x = frame.iloc[:, :-1].drop(columns=[weights] if weights else [])
     x = x.apply(lambda cells: cells if cells.dtype.kind in "fi" else pd.factorize(cells)[0])
     y = frame.iloc[:, -1] / frame[weights] if "exposure" in options else frame.iloc[:, -1]
-    settings = {"max_depth": options.get("max_depth", 3), "min_samples_leaf": options.get("min_leaf", 1)}
+    settings = {
+        "max_depth": options.get("max_depth", 3),
+        "min_samples_leaf": options.get("min_leaf", 1),
+    }
     if (loss := options.get("loss")) == "gini":
         tree = DecisionTreeClassifier(**settings)
     else:
@@ -75,5 +78,7 @@ def rpart_fit(path: Path) -> float | None:
     """At depth 6 with 20 rows to a leaf, reading apart. None where R or rpart is not installed."""
     if not shutil.which("Rscript"):
         return None
-    ran = subprocess.run(["Rscript", "-e", RPART, path], capture_output=True, text=True, check=False)
+    ran = subprocess.run(
+        ["Rscript", "-e", RPART, path], capture_output=True, text=True, check=False
+    )
     return None if ran.returncode else float(ran.stdout)

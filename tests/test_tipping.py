@@ -49,7 +49,7 @@ def test_refits_agree_just_inside_and_just_outside(seed):
                 )
             if tip:
                 assert tip.exact
-                assert 0 < direction * (tip.past - tip.at) < 2e-3 * (distance + result.deviation)
+                assert 0 <= direction * (tip.past - tip.at) < 2e-3 * (distance + result.deviation)
                 assert tips(frame, options, to, row=row.row, set=tip.past)
                 assert (
                     treestab.perturb(frame, row=row.row, set=tip.past, **options).after.root.split

@@ -91,6 +91,14 @@ def portions(sizes: Ints, limit: int) -> Iterator[Ints]:
     return (np.arange(start, end) for start, end in zip(runs.starts, runs.ends, strict=True))
 
 
+def prefix_sums(values: Array) -> tuple[Array, Array]:
+    """Along each row, the sums of the first j values and of the rest, for j from 0 to all."""
+    left, right = np.zeros((2, len(values), values.shape[1] + 1), dtype=values.dtype)
+    np.cumsum(values, axis=1, out=left[:, 1:])
+    np.cumsum(values[:, ::-1], axis=1, out=right[:, -2::-1])
+    return left, right
+
+
 def stable_order(keys: Ints) -> Ints:
     """`argsort(keys, kind="stable")` for keys that are not negative, several times as fast."""
     bits = len(keys).bit_length()

@@ -8,12 +8,11 @@ from treestab.analysis.fitting import Fitted
 from treestab.analysis.margins import Standing
 from treestab.analysis.splits import Other
 from treestab.analysis.view import Others
-from treestab.arrays import Ints, distinct
+from treestab.arrays import distinct
 from treestab.errors import InputError
 from treestab.tree.batch import Batch
 from treestab.tree.blocks import Block
 from treestab.tree.cuts import Cuts
-from treestab.tree.search import scan_lines
 from treestab.tree.training import Frontier
 from treestab.work import in_parallel
 
@@ -49,19 +48,20 @@ def candidate_table(fitted: Fitted, node: int) -> CandidateTable:
     challenge = fitted.challenge(np.array([node]))
     frontier, winner = challenge.frontier, challenge.winners
 
-    def best_cuts(batch: Batch, lanes: Ints) -> tuple[Cuts, int]:
-        block = Block(batch, lanes)
+    batch = Batch(frontier, np.zeros(1, dtype=np.intp))
+
+    def best_cuts(lane: int) -> tuple[Cuts, int]:
+        block = Block(batch, np.array([[lane]]))
         chosen = block.valid()
         if (count := int(np.count_nonzero(chosen))) > WHOLE_TABLE:
             gain, chosen = np.where(chosen, block.sides.gain, -1), np.zeros_like(chosen)
             for _ in range(BEST_FEW):
-                best = 0, np.arange(gain.shape[1]), gain[0].argmax(axis=-1)
+                best = 0, 0, gain.argmax()
                 chosen[best] |= gain[best] >= 0
                 gain[best] = -1
         return block.cuts(chosen), count
 
-    lanes = np.arange(len(training.lanes))
-    found, counts = zip(*scan_lines(frontier, 0 * lanes, lanes, best_cuts), strict=True)
+    found, counts = zip(*in_parallel(best_cuts, range(len(training.lanes))), strict=True)
     cuts = Cuts.concat(found)
     cuts = Cuts.concat([winner, cuts.take((cuts.lane != winner.lane) | (cuts.low != winner.low))])
     margin = challenge.margin(cuts)

@@ -90,9 +90,9 @@ def compare(original: Tree, forest: Forest, overlap: Overlap) -> Comparison:
             if len(theirs) and theirs.min() != NEVER:
                 own[going_on] = np.minimum(*theirs.take(children).reshape(2, -1))
             here = np.flatnonzero(pairs.column_changed if kind == COLUMN else pairs.change == kind)
-            own[here] = rank[pairs.original[here]] * len(every) + end + here
+            own[here] = rank[pairs.original[here]] << 32 | end + here
         below = found
-    return Comparison(every, np.where(below == NEVER, NONE, below % len(every)))
+    return Comparison(every, np.where(below == NEVER, NONE, below & (1 << 32) - 1))
 
 
 def _judge(original: Tree, forest: Forest, overlap: Overlap, olds: Ints, news: Ints) -> Pairs:

@@ -19,9 +19,13 @@ def like_sized(sizes: Ints, lanes: int, least_width: int) -> Iterator[Ints]:
     """Positions in `sizes`, largest first, in batches that need little padding."""
     order = np.argsort(-sizes, kind="stable")
     sizes, start = sizes[order], 0
+    # Where there is enough to share, two threads get about half each.
+    elements = min(max(int(sizes.sum()) * 5 // 8, BLOCK // 4), BLOCK)
     while start < len(order):
         width = int(sizes[start])
-        padding = np.cumsum(width - sizes[start : start + max(BLOCK // max(width, least_width), 1)])
+        padding = np.cumsum(
+            width - sizes[start : start + max(elements // max(width, least_width), 1)]
+        )
         count = int(np.searchsorted(padding, max(CHEAP_PADDING // lanes, width // 8), side="right"))
         yield order[start : start + count]
         start += count

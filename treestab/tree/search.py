@@ -51,8 +51,10 @@ class Survey:
             batch = Batch(self._frontier, nodes[chosen], extremes)
             self._scan_batch(batch, promising[batch.nodes].mean() >= 0.5)
 
-        # Threads take whole batches, or share out the lanes of a lone one.
+        # Threads take whole batches, or share out the lanes of one that is most of the work.
         batches = list(like_sized(counts, lanes, _most_levels(training)))
+        if batches and 3 * counts[batches[0]].sum() > 2 * counts.sum():
+            scan_batch(batches.pop(0))
         _run(scan_batch, batches, worthwhile=counts.sum() * lanes > BLOCK)
 
     def _scan_batch(self, batch: Batch, promising: bool) -> None:

@@ -139,7 +139,8 @@ class _Contest:
                 )
 
         scored, best = Scored.concat(found), np.full(len(pending), -np.inf)
-        if reordered and len(jumps := Jumps.concat([part.jumps for part in reordered])):
+        if reordered:
+            jumps = Jumps.concat([part.jumps for part in reordered])
             best[jumps.omission[jumps.new == NONE]] = np.nan
             jumped = jumps.invalidate(scored.omission, cuts.lane[scored.cut], cuts.low[scored.cut])
             found = [scored.take(~jumped)]

@@ -10,7 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from treestab.analysis.loo.scoring import Omissions
-from treestab.arrays import Array, Bools, Floats, Groups, Ints, Table, paired, stable_order
+from treestab.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Groups,
+    Ints,
+    Table,
+    paired,
+    prefix_sums,
+    stable_order,
+)
 from treestab.tree.batch import Batch
 from treestab.tree.cuts import Cuts
 from treestab.tree.levels import LevelOrder
@@ -31,11 +41,12 @@ class Jumps(Table):
         """Whether each omission jumps over the cut at `low` in the lane."""
         stride = int(max(lane.max(initial=0), self.lane.max())) + 1
         keys, asked = self.omission * stride + self.lane, omission * stride + lane
-        order = stable_order(keys)
-        jump = order.take(np.searchsorted(keys[order], asked), mode="clip")
-        return np.asarray(
-            (keys[jump] == asked) & ((self.old[jump] <= low) != (self.new[jump] <= low))
-        )
+        order, invalid = stable_order(keys), np.zeros(len(asked), dtype=bool)
+        near = np.flatnonzero(np.isin(omission, self.omission, kind="table"))
+        jump = order.take(np.searchsorted(keys[order], asked[near]), mode="clip")
+        is_between = (self.old[jump] <= low[near]) != (self.new[jump] <= low[near])
+        invalid[near] = (keys[jump] == asked[near]) & is_between
+        return invalid
 
 
 class Reordering(NamedTuple):
@@ -53,7 +64,7 @@ def reorderings(
     lanes = np.flatnonzero(every.categorical & (every.component != NONE))
     nodes = np.flatnonzero(by_node.counts)
 
-    def visit(batch: Batch, lanes: Ints) -> Reordering:
+    def visit(batch: Batch, lanes: Ints) -> Reordering | None:
         groups = Groups(by_node.counts[batch.nodes])
         omission, line = groups.counting_from(by_node.starts[batch.nodes]), groups.owners()
         first_entry = frontier.sets.starts[batch.nodes] - np.arange(len(groups)) * batch.width
@@ -61,6 +72,8 @@ def reorderings(
         order = LevelOrder(batch, lanes, omitted)
         level = order.level.take(omitted)
         jumping, new = _new_places(order, level)
+        if not len(jumping):
+            return None
         level = level[jumping]
         old = order.places.take(level).astype(np.intp)
         jumps = Jumps(omission[jumping], lanes[0, line[jumping]], old, new)
@@ -70,9 +83,8 @@ def reorderings(
             jumps, *_new_cuts(batch, lanes[0], order, jumps.take(by_level), level[by_level], floor)
         )
 
-    return scan_lines(
-        frontier, nodes.repeat(len(lanes)), np.tile(lanes, len(nodes)), visit, extremes
-    )
+    lines = nodes.repeat(len(lanes)), np.tile(lanes, len(nodes))
+    return [found for found in scan_lines(frontier, *lines, visit, extremes) if found]
 
 
 def _new_places(order: LevelOrder, level: Ints) -> tuple[Ints, Ints]:
@@ -80,7 +92,7 @@ def _new_places(order: LevelOrder, level: Ints) -> tuple[Ints, Ints]:
     slots = order.keys.shape[-1]
     codes = order.codes_in_order[0]
     keys = np.take_along_axis(order.keys[0], codes, axis=-1)
-    padded = np.pad(keys, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+    padded = np.hstack([np.full((len(keys), 1), -np.inf), keys, np.full((len(keys), 1), np.inf)])
     before, after = (
         np.take_along_axis(padded, order.places[0].astype(np.intp) + step, axis=-1).take(level)
         for step in (-1, 1)
@@ -123,8 +135,7 @@ def _new_cuts(
         in_order = np.take_along_axis(
             per_level.reshape(-1, slots), order.codes_in_order[0], axis=-1
         )
-        left = np.cumsum(np.pad(in_order, [(0, 0), (1, 0)]), axis=-1)
-        right = np.cumsum(np.pad(in_order, [(0, 0), (0, 1)])[:, ::-1], axis=-1)[:, ::-1]
+        left, right = prefix_sums(in_order)
         own = per_level.take(level) * sign
         return left.take(slot) + own, right.take(slot) - own
 

@@ -5,13 +5,14 @@ signed root gain is k S. Adding t to a row's weighted response adds k W_right / 
 the row is on the left, and -k W_left / W times t if it is on the right.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from treestab.analysis.tipping.envelope import Rays, crossing
 from treestab.analysis.tipping.probe import Probe
-from treestab.arrays import Bools, Floats, Table
+from treestab.arrays import Bools, Floats, Table, prefix_sums
 from treestab.tree.batch import Batch
 from treestab.tree.blocks import Block
 from treestab.tree.levels import LevelOrder
@@ -73,6 +74,7 @@ class NumericLane:
         low = block.lines.code_at(
             slots, block.lines.pick(block.lines.spacing.left, slots).astype(int) - 1
         )
+        self._best = int(np.abs(self.cuts.root_gain).argmax()) if len(low) else None
         self.is_target = field.probe.is_target(self.cuts.moved, lane)
         self._precedence = field.batch.training.lanes.precedence(np.array(lane), low)
         # Each row is on the left of this cut and of every later one.
@@ -81,18 +83,30 @@ class NumericLane:
     def cut_with(self, precedence: int) -> int:
         return int(np.searchsorted(self._precedence, precedence))
 
-    def _slopes(self, entry: int, direction: int) -> Floats:
-        first = self.first_cut[entry]
-        return direction * np.append(self.cuts.slope_right[:first], self.cuts.slope_left[first:])
+    def highest(self, entry: int, direction: int) -> tuple[float, float]:
+        """The value and slope of the line that starts highest."""
+        if self._best is None:
+            return 0.0, 0.0
+        gain = float(self.cuts.root_gain[self._best])
+        slopes = (
+            self.cuts.slope_left if self.first_cut[entry] <= self._best else self.cuts.slope_right
+        )
+        return abs(gain), math.copysign(1, gain) * direction * float(slopes[self._best])
 
-    def rays(self, entry: int, direction: int, floor: tuple[float, float], horizon: float) -> Rays:
-        """The lines that come up to the line `floor` before the horizon."""
-        gain, slope = self.cuts.root_gain, self._slopes(entry, direction)
-        cut = np.arange(len(gain))
-        if np.isfinite(horizon):
-            at_start = np.abs(gain) >= floor[0] * (1 - 1e-9)
-            at_end = np.abs(gain + slope * horizon) >= floor[0] * (1 - 1e-9) + floor[1] * horizon
-            cut = np.flatnonzero(at_start | at_end)
+    def steepest(self, entry: int, direction: int) -> tuple[float, float]:
+        """The value and slope of the line that rises fastest: a cut just beside the row."""
+        first, gain = self.first_cut[entry], self.cuts.root_gain
+        lines = [(-direction * gain[first - 1], -self.cuts.slope_right[first - 1])] if first else []
+        lines += (
+            [(direction * gain[first], self.cuts.slope_left[first])] if first < len(gain) else []
+        )
+        return max(lines, key=lambda line: line[1], default=(0.0, 0.0))
+
+    def rays(self, entry: int, direction: int, t: float, height: float) -> Rays:
+        """The lines that are at least this high at t."""
+        first, gain = self.first_cut[entry], self.cuts.root_gain
+        slope = direction * np.append(self.cuts.slope_right[:first], self.cuts.slope_left[first:])
+        cut = np.flatnonzero(np.abs(gain + slope * t) >= height)
         always = np.zeros(len(cut)), np.full(len(cut), np.inf)
         return both_signs(
             Rays(gain[cut], slope[cut], *always, self.is_target[cut], self._precedence[cut])
@@ -161,12 +175,6 @@ class CategoricalLane:
             precedence=self._field.batch.training.lanes.precedence(np.array(self.lane), place),
         )
         return both_signs(rays.take(cuts.allowed & (rays.start < rays.end)))
-
-
-def prefix_sums(sums: Floats) -> tuple[Floats, Floats]:
-    """The sums of the first j columns, and of the rest, for j from 0 to all of them."""
-    left = np.cumsum(np.pad(sums, [(0, 0), (1, 0)]), axis=1)
-    return left, np.cumsum(np.pad(sums, [(0, 0), (0, 1)])[:, ::-1], axis=1)[:, ::-1]
 
 
 def both_signs(rays: Rays) -> Rays:

@@ -16,9 +16,9 @@ from treestab.analysis.tipping.field import (
     CategoricalLane,
     Field,
     Partitions,
-    prefix_sums,
 )
 from treestab.analysis.tipping.solve import Solver
+from treestab.arrays import prefix_sums
 from treestab.tree.losses.base import TIE
 
 LEVELS_TO_ENUMERATE = 14

@@ -45,14 +45,9 @@ class Solver:
         self._share = probe.fitted.model.min_gain + TIE
         self._loss = float(probe.challenge.frontier.summary.loss[0])
         self._solved: dict[tuple[int, int], float] = {}
-        # By direction: a bound for each numeric lane, one for all else, and how long the winner's
-        # line stays under the envelope.
+        # By direction: a bound for each numeric lane, and one for all else.
         self._lane_bounds = {direction: self._numeric_bounds(direction) for direction in DIRECTIONS}
-        self._other_bounds, self._floor_holds = {}, {}
-        for direction in DIRECTIONS:
-            self._other_bounds[direction], self._floor_holds[direction] = self._level_bounds(
-                direction
-            )
+        self._other_bounds = {direction: self._level_bounds(direction) for direction in DIRECTIONS}
 
     def _bar(self, entries: int | slice, direction: int) -> Bar:
         weight, residual = self.field.terms[:2, entries]
@@ -74,10 +69,9 @@ class Solver:
 
         return dict(zip(self.numeric, in_parallel(bound, self.numeric.values()), strict=True))
 
-    def _level_bounds(self, direction: int) -> tuple[Floats, Floats]:
+    def _level_bounds(self, direction: int) -> Floats:
         slope = direction * self._slopes[self._on_left.astype(int)]
         bounds = self._bar(slice(None), direction).first_reached(self._value, slope)
-        holds = np.full(len(bounds), np.inf)
         for lane in self.categorical:
             is_winners = lane.lane == self._winner_lane
             kinds, kind = np.unique(2 * lane.level + self._on_left, return_inverse=True)
@@ -89,8 +83,7 @@ class Solver:
                 rays = Rays.concat([lane.rays(level, direction), Rays(*map(np.atleast_1d, line))])
                 times[index] = walk(rays, NO_BAR).t
             bounds = np.minimum(bounds, times[kind])
-            holds = times[kind] if is_winners else holds
-        return bounds, holds
+        return bounds
 
     def distance(self, entry: int, direction: int) -> float:
         """How far the response must move to tip the split; infinite if it never does."""
@@ -101,24 +94,31 @@ class Solver:
     def _solve(self, entry: int, direction: int) -> float:
         bounds = {lane: bound[entry] for lane, bound in self._lane_bounds[direction].items()}
         limit = self._room[int(direction > 0), entry] * self._weight[entry]
-        floor = self._value, direction * self._slopes[int(self._on_left[entry])]
-        levels = [lane.rays(lane.level[entry], direction) for lane in self.categorical]
-        lowest = min([self._other_bounds[direction][entry], *bounds.values()])
-        horizon = 2 * lowest + 1e-3 * self._value * np.sqrt(self._weight[entry])
-        for widening in (1, 4, 16, np.inf):
-            # Only lines that reach the winner's can lead, for as long as the winner's is a floor.
-            horizon = min(horizon * widening, limit)
-            reach = horizon if horizon <= self._floor_holds[direction][entry] else np.inf
-            parts = [lane.rays(entry, direction, floor, reach) for lane in self.numeric.values()]
-            rays = Rays.concat([*parts, *levels])
-            tipping = walk(rays, self._bar(entry, direction), horizon)
-            if np.isfinite(tipping.t) or horizon >= limit:
-                break
+        parts = self._contenders(entry, direction)
+        rays = Rays.concat(
+            [*parts, *(lane.rays(lane.level[entry], direction) for lane in self.categorical)]
+        )
+        tipping = walk(rays, self._bar(entry, direction), limit)
         missed = [
             lane for lane, bound in bounds.items() if bound < min(tipping.t, limit) * (1 - 1e-9)
         ]
         self._raise_bounds(rays, tipping, entry, direction, missed, np.cumsum([*map(len, parts)]))
         return float(tipping.t / self._weight[entry])
+
+    def _contenders(self, entry: int, direction: int) -> list[Rays]:
+        """For each numeric lane, the lines that may ever lead the others.
+
+        One must reach the corner where the line that starts highest meets the steepest.
+        """
+        if not (lanes := self.numeric.values()):
+            return []
+        value, slope = max(lane.highest(entry, direction) for lane in lanes)
+        last_value, last_slope = max(
+            (lane.steepest(entry, direction) for lane in lanes), key=lambda line: line[::-1]
+        )
+        t = (value - last_value) / (last_slope - slope) if last_slope > slope else 0.0
+        height = value + slope * t - 1e-9 * (value + abs(slope) * t)
+        return [lane.rays(entry, direction, t, height) for lane in lanes]
 
     def _raise_bounds(
         self, rays: Rays, tipping: Tipping, entry: int, direction: int, lanes: list[int], ends: Ints

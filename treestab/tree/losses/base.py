@@ -71,7 +71,7 @@ class Extremes(NamedTuple):
 
     @property
     def pull(self) -> Floats:
-        return np.maximum(*self.pulls)
+        return np.asarray(self.pulls.max(axis=0))
 
     def take(self, nodes: Ints) -> "Extremes":
         return Extremes(*(np.take(bound, nodes, axis=-2) for bound in self))
