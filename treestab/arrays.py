@@ -12,6 +12,9 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 
+# Once it has freed one large block, glibc reuses smaller ones instead of mapping each afresh.
+np.empty(30_000_000, dtype=np.uint8)
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -89,6 +92,13 @@ def portions(sizes: Ints, limit: int) -> Iterator[Ints]:
     """Positions in `sizes`, in consecutive portions that hold about `limit` each."""
     runs = Groups.of_equal((np.cumsum(sizes) - sizes // 2 - 1) // limit)
     return (np.arange(start, end) for start, end in zip(runs.starts, runs.ends, strict=True))
+
+
+def even_portions(sizes: Ints, limit: int) -> Iterator[Ints]:
+    """Portions of equal size: an even number of them, if there is enough for threads to share."""
+    total = int(sizes.sum())
+    count = 2 * -(-total // (2 * limit)) if total > limit // 8 else 1
+    return portions(sizes, max(-(-total // count), 1))
 
 
 def prefix_sums(values: Array) -> tuple[Array, Array]:

@@ -24,8 +24,6 @@ def available_cores() -> int:
 @contextmanager
 def threads(jobs: int | None) -> Iterator[None]:
     """Let `in_parallel` use this many threads, or one for each core."""
-    # Once it has freed one large block, glibc reuses smaller ones instead of mapping each afresh.
-    bytes(30_000_000)
     jobs = jobs or available_cores()
     # A worker sees no pool, so work that it starts runs in place and cannot deadlock.
     pool = ThreadPoolExecutor(jobs, initializer=_pool.set, initargs=(None,)) if jobs > 1 else None

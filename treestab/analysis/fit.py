@@ -99,7 +99,7 @@ def leaf(fitted: Fitted, path: str, against: float | str | None) -> LeafResult:
 
 
 def predict(fitted: Fitted, new: Records) -> PredictResult:
-    leaves = fitted.tree.leaves_of(Predictors(new.predictors, len(new)))
+    leaves = fitted.tree.leaves_of(Predictors.of(new))
     predictions = fitted.tree.nodes.value[leaves]
     return PredictResult(
         TreeView(fitted), new, leaves, predictions, data=fitted.data, model=fitted.model

@@ -8,7 +8,7 @@ import numpy as np
 from treestab.analysis.compare import Pairs
 from treestab.analysis.margins import Challenge, Margins, find_margins
 from treestab.analysis.overlap import Overlap
-from treestab.arrays import Bools, Floats, Ints, distinct, portions
+from treestab.arrays import Bools, Floats, Ints, distinct, even_portions, portions
 from treestab.data.dataset import Dataset
 from treestab.options.model import Model
 from treestab.tree.forest import Forest, Predictors
@@ -20,16 +20,15 @@ from treestab.tree.training import Frontier, Training
 from treestab.tree.tree import Placement, Tree
 from treestab.work import in_parallel
 
-ROWS_AT_ONCE = 1 << 17
+ROWS_AT_ONCE = 1 << 18
 
 
 class Fitted:
     def __init__(self, data: Dataset, training: Training) -> None:
         self.data, self.training = data, training
-        self.predictors = Predictors(data.predictors, len(data))
         self.growth = grow(training, training.everything())
         self.tree = Tree(self.growth.pruned())
-        self.placement = Placement(self.tree, self.tree.leaves_of(self.predictors))
+        self.placement = Placement(self.tree, self.tree.leaves_of(Predictors.of(data)))
 
     @classmethod
     def of(cls, data: Dataset, model: Model) -> "Fitted":
@@ -38,6 +37,11 @@ class Fitted:
     @property
     def model(self) -> Model:
         return self.training.model
+
+    @cached_property
+    def predictors(self) -> Predictors:
+        """A copy of them all, so kept only for analyses that route every row again."""
+        return Predictors.of(self.data)
 
     @property
     def predictions(self) -> Floats:
@@ -52,7 +56,7 @@ class Fitted:
             lane_gains = self.growth.lane_gains[nodes.rule[splits[part]]]
             return find_margins(self.challenge(splits[part]), lane_gains)
 
-        parts = list(portions(nodes.rows[splits], ROWS_AT_ONCE)) or [splits]
+        parts = list(even_portions(nodes.rows[splits], ROWS_AT_ONCE)) or [splits]
         return Margins.concat(list(in_parallel(of_some, parts)))
 
     @cached_property

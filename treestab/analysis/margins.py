@@ -153,28 +153,29 @@ def _strength(challenge: Challenge, rivals: Cuts, margin: Floats) -> Floats:
     frontier, training = challenge.frontier, challenge.frontier.training
     splits = len(frontier)
     children = Frontier(training, frontier.sets.divide(challenge.goes_left))
-    rows, child = children.sets.rows, children.sets.owners()
-    is_lone = challenge.smaller_child == 1
+    sets, is_lone = children.sets, challenge.smaller_child == 1
 
     # What the rival predicts on its left, then on its right; the node's value if there is none.
     alternative = np.tile(frontier.summary.value, (2, 1))
-    side = children.sets.spread(np.tile(np.arange(splits), 2))
+    side = sets.spread(np.tile(np.arange(splits), 2))
     if len(rivals):
         values = Frontier(training, rivals.divide(training, frontier.sets)).summary.value
         alternative[np.append(rivals.node, rivals.node + splits)] = values
         rival_of = np.zeros(splits, dtype=np.intp)
         rival_of[rivals.node] = np.arange(len(rivals))
-        stand_ins = rivals.take(np.tile(rival_of, 2))
-        side = side + splits * ~stand_ins.locate(training, rows, children.sets.spread)[1]
+        side += (
+            splits * ~rivals.take(np.tile(rival_of, 2)).locate(training, sets.rows, sets.spread)[1]
+        )
+    gap = sets.spread(children.summary.value.T) - alternative.T.take(side, axis=1)
 
-    entries = np.flatnonzero(~children.sets.spread(np.tile(is_lone, 2)))
-    child, cases = child.take(entries), children.cases.take(entries)
-    held_out = children.without(entries, child).value.T
-    gap = (children.summary.value.take(child, 0) - alternative.take(side.take(entries), 0)).T
-    slope = np.where(gap == 0, 0, training.loss.slope(cases.target, held_out))
+    # A lone row has no held-out prediction, but then its split has no strength either.
+    entries, held_out = np.flatnonzero(sets.spread(sets.counts > 1)), children.cases.target.copy()
+    held_out[:, entries] = children.without(entries, sets.owners().take(entries)).value.T
+    slope = training.loss.slope(children.cases.target, held_out)
+    slope[gap == 0] = 0  # even an infinite one
     # In units of the node's loss, so that squaring cannot overflow.
     unit = frontier.summary.loss
-    terms = (slope * gap).sum(axis=0) * cases.weights() / np.tile(unit, 2).take(child)
-    error = np.sqrt(np.bincount(child, terms**2, 2 * splits).reshape(2, -1).sum(axis=0))
+    terms = (slope * gap).sum(axis=0) * children.cases.weights() / sets.spread(np.tile(unit, 2))
+    error = np.sqrt(sets.sum(terms**2).reshape(2, -1).sum(axis=0))
     strength = np.divide(margin / unit, error, out=np.full(splits, np.inf), where=error > 0)
     return np.where(is_lone, 0, strength)

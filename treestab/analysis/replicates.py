@@ -18,7 +18,7 @@ from treestab.tree.sets import RowSets
 from treestab.tree.training import Training
 from treestab.tree.tree import Tree
 
-ROWS_AT_ONCE = 1 << 16
+ROWS_AT_ONCE = 1 << 17
 DEFAULT_FRACTION = 0.632  # as many distinct rows as a bootstrap sample has
 DEFAULT_NOISE = 0.1  # standard deviations of the response
 
@@ -75,7 +75,8 @@ class Resampler:
 
     @property
     def per_batch(self) -> int:
-        return max(ROWS_AT_ONCE // len(self.order), 1)
+        most = max(ROWS_AT_ONCE // len(self.order), 1)
+        return min(most, max(-(-self.resampling.replicates // 2), most // 8))  # two threads share
 
     @property
     def batches(self) -> int:

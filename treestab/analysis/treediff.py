@@ -155,9 +155,7 @@ def diff_trees(before: Fitted, after: Fitted, judged: Ints, at: Records | None =
         judged=rows,
         regrouped=~np.isin(old, flows.leaf[is_whole]),
         flows=flows,
-        at=None
-        if at is None
-        else predictions(at, Predictors(at.predictors, len(at)), np.arange(len(at))),
+        at=None if at is None else predictions(at, Predictors.of(at), np.arange(len(at))),
         data=before.data,
         model=before.model,
     )

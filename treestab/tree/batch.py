@@ -9,7 +9,7 @@ from treestab.tree.lines import Spacing, Summand
 from treestab.tree.losses.base import Extremes, Statistics, Terms
 from treestab.tree.training import Frontier
 
-BLOCK = 1 << 17  # elements in one array of a block
+BLOCK = 1 << 18  # elements in one array of a block
 CHEAP_PADDING = 1 << 16  # elements that cost about as much to scan as another batch does
 LONG_RUN = 256  # rows, from which copying nodes one by one is quicker than indexing
 FIXED_POINT_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
@@ -20,7 +20,7 @@ def like_sized(sizes: Ints, lanes: int, least_width: int) -> Iterator[Ints]:
     order = np.argsort(-sizes, kind="stable")
     sizes, start = sizes[order], 0
     # Where there is enough to share, two threads get about half each.
-    elements = min(max(int(sizes.sum()) * 5 // 8, BLOCK // 4), BLOCK)
+    elements = min(max(int(sizes.sum()) * 5 // 8, BLOCK // 8), BLOCK)
     while start < len(order):
         width = int(sizes[start])
         padding = np.cumsum(
@@ -43,7 +43,7 @@ class Batch:
         self.rows = self.padded(frontier.sets.rows, self.training.lanes.padding_row).astype(
             np.intp, copy=False
         )
-        self.is_large = self.rows.size > BLOCK // 16  # enough to share among threads
+        self.is_large = self.rows.size > BLOCK // 32  # enough to share among threads
         self.terms = self._terms(frontier.statistics)
         self.extremes = extremes.take(nodes) if extremes else None
         self._spacing: Spacing | None = None

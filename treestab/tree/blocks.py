@@ -12,11 +12,12 @@ from treestab.tree.losses.base import AdditiveLoss
 from treestab.tree.rules import NONE
 from treestab.tree.training import Training
 
-ROWS_PER_TALLY = 4  # rows to a distinct value at which counting beats sorting
+# Counting beats sorting with this many rows to a distinct value, in a node at least this large.
+ROWS_PER_TALLY, FEWEST_TALLIED = 6, 512
 
 
 def is_tallied(training: Training, lanes: Ints, widths: Ints | int) -> Bools:
-    few_values = (training.lanes.size[lanes] + 3) * ROWS_PER_TALLY <= widths
+    few_values = np.maximum(training.lanes.size[lanes] * ROWS_PER_TALLY, FEWEST_TALLIED) <= widths
     return few_values & isinstance(training.loss, AdditiveLoss)
 
 
@@ -58,19 +59,19 @@ class Block:
         last = self.batch.sizes[slots[1]] - 1
         first = np.zeros_like(last)
         asked = np.array([count - 2, count - 1, count, count + 1, first, first + 1, last - 1, last])
-        places = lines.code_at(slots, np.clip(asked, 0, last))
+        places = lines.code_at(slots, np.minimum(np.maximum(asked, 0), last))
         places[(asked < 0) | (asked > last)] = NONE
         is_missing = (places[4:6] == MISSING_FIRST) | (places[6:] > training.lanes.size[lane])
 
         line = slots[0] * lines.shape[1] + slots[1]
-        gain = sides.gain[slots]
+        gain = lines.pick(sides.gain, slots)
         left, right = sides.sums_at(lines, slots)
         return Cuts(
             node=self.batch.nodes[slots[1]],
             lane=lane,
             count=count,
             gain=gain,
-            reach=np.sqrt(gain) if sides.reach is None else sides.reach[slots],
+            reach=np.sqrt(gain) if sides.reach is None else lines.pick(sides.reach, slots),
             before=places[0],
             low=places[1],
             high=places[2],

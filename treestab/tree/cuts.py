@@ -42,7 +42,8 @@ class Cuts(Table):
     def locate(self, training: Training, rows: Ints, spread: Spread) -> tuple[Ints, Bools]:
         """Each row's place in its cut's lane, and whether it goes left."""
         lanes = training.lanes
-        places = codes = lanes.codes.take(spread(lanes.offset(self.lane)) + rows).view(np.int32)
+        at = spread(lanes.offset(self.lane)) + rows
+        places = codes = lanes.codes.take(at, mode="wrap").view(np.int32)
         if (self.order != NONE).any():
             order = spread(self.order)
             ordered = training.orders.places.take(order + codes, mode="clip")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treestab.arrays import Bools, Floats, Ints
-from treestab.data.dataset import Column
+from treestab.data.dataset import Column, Records
 from treestab.tree.losses.base import Summary
 from treestab.tree.rules import LEFT, NONE, UNSEEN, LevelOrders, Rules
 
@@ -70,6 +70,10 @@ class Predictors:
             if column.kind == "categorical":
                 cells[np.isnan(cells)] = len(column.levels)
                 cells += 1
+
+    @classmethod
+    def of(cls, records: Records) -> "Predictors":
+        return cls(records.predictors, len(records))
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ import numpy as np
 from treestab.arrays import Array, Bools, Floats, Ints, ratio
 from treestab.tree.lanes import MISSING_FIRST
 
+SPARSEST, FEWEST_PLACED = 3, 1 << 15  # codes to a row, and rows, for placing to beat sorting
 Slots = tuple[Ints, Ints, Ints]  # lane, node and slot of some cuts in a block
 
 
@@ -19,7 +20,7 @@ class Spacing:
     """How many rows lie on each side of each cut. Sorted lines of the same nodes share one."""
 
     def __init__(self, left: Floats, sizes: Ints, min_leaf: int) -> None:
-        self.left = left
+        self.left, self.sizes = left, sizes
         self.right = sizes[:, None] - left
         self.allowed = (left >= min_leaf) & (self.right >= min_leaf)
         self.balance = ratio(sizes[:, None] * self.allowed, left * self.right)
@@ -76,13 +77,10 @@ class Lines(ABC):
 
     def pick(self, per_cut: Array, cuts: Slots) -> Array:
         """From an array that broadcasts to the lines' shape."""
-        return np.asarray(
-            per_cut[
-                tuple(
-                    at if size > 1 else 0 * at for at, size in zip(cuts, per_cut.shape, strict=True)
-                )
-            ]
-        )
+        flat, stride = np.zeros_like(cuts[0]), 1
+        for at, size in zip(cuts[::-1], per_cut.shape[::-1], strict=True):
+            flat, stride = flat + at * stride if size > 1 else flat, stride * size
+        return np.asarray(per_cut.take(flat))
 
 
 class SortedLines(Lines):
@@ -93,26 +91,42 @@ class SortedLines(Lines):
     ) -> None:
         self.shape, self.spacing = codes.shape, spacing
         _, nodes, width = codes.shape
-        # Sorting each code together with its row's place is far quicker than an argsort.
-        self._bits = (width - 1).bit_length()
-        narrow = highest.bit_length() + self._bits <= 32
-        keys: Array = codes.astype(np.uint32 if narrow else np.int64, copy=False)
-        keys <<= self._bits
-        keys |= np.arange(width, dtype=keys.dtype)
-        keys.sort(axis=-1)
-        self._keys = keys
-        self.order = (keys & (1 << self._bits) - 1).astype(np.intp, copy=False)
+        if not repeats and highest < SPARSEST * width and width > FEWEST_PLACED:
+            self._place(codes, highest)
+        else:
+            self._sort(codes, highest)
         if nodes > 1:
             self.order += np.arange(0, nodes * width, width)[:, None]
 
         self.boundary = None
         if repeats:
-            ordered = keys >> self._bits
+            ordered = self._keys >> self._bits
             self.boundary = np.zeros(self.shape, dtype=bool)
             np.not_equal(ordered.ravel()[1:], ordered.ravel()[:-1], out=self.boundary.ravel()[:-1])
             if missing_first.any():
                 has_missing = ordered[..., :1] == MISSING_FIRST
                 self.boundary &= (ordered != MISSING_FIRST) & (has_missing | ~missing_first)
+
+    def _sort(self, codes: Ints, highest: int) -> None:
+        """Sorting each code together with its row's place is far quicker than an argsort."""
+        self._bits = (self.shape[2] - 1).bit_length()
+        narrow = highest.bit_length() + self._bits <= 32
+        self._keys: Array = codes.astype(np.uint32 if narrow else np.int64, copy=False)
+        self._keys <<= self._bits
+        self._keys |= np.arange(self.shape[2], dtype=self._keys.dtype)
+        self._keys.sort(axis=-1)
+        self.order: Ints = (self._keys & (1 << self._bits) - 1).astype(np.intp, copy=False)
+
+    def _place(self, codes: Ints, highest: int) -> None:
+        """With many of the lane's codes and none twice, put each row at its code and close up."""
+        self._bits, self._keys = 0, codes
+        self.order = np.empty(self.shape, dtype=np.intp)
+        places = np.arange(self.shape[2], dtype=np.int32)
+        for line in np.ndindex(self.shape[:2]):
+            size, at_code = self.spacing.sizes[line[1]], np.full(highest, -1, dtype=np.int32)
+            at_code[codes[line][:size].astype(np.intp)] = places[:size]
+            codes[line][:size] = present = np.flatnonzero(at_code >= 0)
+            self.order[line][:size], self.order[line][size:] = at_code.take(present), places[size:]
 
     def arrange(self, entries: Array) -> Array:
         return np.asarray(entries.take(self.order, mode="wrap"))  # "wrap" skips the bounds check
@@ -140,7 +154,12 @@ class SortedLines(Lines):
         return left, np.subtract(totals[:, None], running, out=running) * unit
 
     def code_at(self, cuts: Slots, places: Ints) -> Ints:
-        return np.asarray((self._keys[cuts[0], cuts[1], places] >> self._bits).astype(np.int32))
+        return np.asarray(
+            (
+                self._keys.take((cuts[0] * self.shape[1] + cuts[1]) * self.shape[2] + places)
+                >> self._bits
+            ).astype(np.int32)
+        )
 
 
 class TalliedLines(Lines):
@@ -152,7 +171,7 @@ class TalliedLines(Lines):
         lanes, nodes, _ = codes.shape
         self.shape = (lanes, nodes, highest + 1)
         self._bins = codes + np.arange(lanes * nodes).reshape(lanes, nodes, 1) * (highest + 1)
-        counts = self._tally(None)
+        counts = self._tally(1.0)
         self._running = np.cumsum(counts)
         self._width = codes.shape[-1]
         self.spacing = Spacing(np.cumsum(counts, axis=-1, dtype=float), sizes, min_leaf)
@@ -160,9 +179,10 @@ class TalliedLines(Lines):
         self.boundary &= self.boundary[..., :1] | ~missing_first
         self.boundary[..., MISSING_FIRST] = False
 
-    def _tally(self, weights: Floats | None) -> Array:
-        lanes, nodes, slots = self.shape
-        return np.bincount(self._bins.ravel(), weights, lanes * nodes * slots).reshape(self.shape)
+    def _tally(self, values: Floats | float) -> Floats:
+        totals = np.zeros(self.shape)
+        np.add.at(totals.ravel(), self._bins.ravel(), values)
+        return totals
 
     def arrange(self, entries: Array) -> Floats:
         return self._tally(np.broadcast_to(entries, self._bins.shape).ravel())

@@ -55,7 +55,7 @@ class Survey:
         batches = list(like_sized(counts, lanes, _most_levels(training)))
         if batches and 3 * counts[batches[0]].sum() > 2 * counts.sum():
             scan_batch(batches.pop(0))
-        _run(scan_batch, batches, worthwhile=counts.sum() * lanes > BLOCK)
+        _run(scan_batch, batches, worthwhile=counts.sum() * lanes > BLOCK // 2)
 
     def _scan_batch(self, batch: Batch, promising: bool) -> None:
         every = np.arange(len(batch.training.lanes))
@@ -154,7 +154,7 @@ def scan_lines(
     def scan_batch(lines: Ints) -> Found:
         return visit(Batch(frontier, nodes[lines], extremes), lanes[None, lines])
 
-    return _run(scan_batch, plan, worthwhile=sizes.sum() > BLOCK // 4)
+    return _run(scan_batch, plan, worthwhile=sizes.sum() > BLOCK // 8)
 
 
 def joined(frontier: Frontier, parts: Sequence[Cuts]) -> Cuts:

@@ -6,7 +6,7 @@ import numpy as np
 
 from treestab.analysis.loo.sites import Sites, Steps, Visit, Visitor, pass_by, unvisited
 from treestab.analysis.overlap import Cells
-from treestab.arrays import Floats, Ints, portions
+from treestab.arrays import Floats, Ints, even_portions, portions
 from treestab.tree.forest import Nodes
 from treestab.tree.rules import NONE, Rules
 from treestab.tree.sets import RowSets
@@ -53,7 +53,7 @@ class Branching:
             asked = visitor.site_of_row - wave.ids[0]
             asked = asked[(asked >= 0) & (asked < len(cost))]
             cost = cost + ASKED_COST * np.bincount(asked, minlength=len(cost))
-            parts = [wave.take(part) for part in portions(cost, self._share(int(cost.sum())))]
+            parts = [wave.take(part) for part in even_portions(cost, VISIT_ROWS)]
             visits = list(in_parallel(lambda part: visitor.visit(*part), parts))
             following = self._record(parts, visits)
             waves += map(following.take, portions(following.sets.counts, WAVE_ROWS))
@@ -68,12 +68,6 @@ class Branching:
         self.prices = np.concatenate(prices)[order]
         self.cells, self.rules = Cells.concat(cells), Rules.concat(self._rules)
         self._visits, self._rules = [], []
-
-    @staticmethod
-    def _share(rows: int) -> int:
-        """Parts of equal size, and at least two where threads would gain by it."""
-        parts = 2 * -(-rows // (2 * VISIT_ROWS)) if rows > VISIT_ROWS // 8 else 1
-        return -(-rows // parts)
 
     def _record(self, parts: list[Wave], visits: list[Visit]) -> Wave:
         """Keep what the visits found, and merge the children that hold the same rows."""

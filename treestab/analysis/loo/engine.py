@@ -9,7 +9,7 @@ from treestab.analysis.loo.branching import Branching
 from treestab.analysis.loo.outcomes import Outcomes, judge_rows
 from treestab.analysis.loo.sites import Visitor
 from treestab.analysis.loo.unfold import Unfolding
-from treestab.arrays import Bools, Ints
+from treestab.arrays import Bools, Ints, even_portions
 from treestab.tree.prune import Bars, best_first
 from treestab.tree.rules import NONE, Rules
 from treestab.tree.training import Frontier
@@ -42,7 +42,9 @@ def omit_each_row(fitted: Fitted) -> tuple[Outcomes, Rules]:
             forest, overlap, is_full = unfolding.trees_without(rows)
             return judge_rows(fitted, forest, overlap, order[rows]), is_full
 
-        chunks = np.array_split(pending, _even(len(pending), unfolding.rows_at_once))
+        chunks = [
+            pending[part] for part in even_portions(np.ones_like(pending), unfolding.rows_at_once)
+        ]
         unfinished = []
         for rows, (found, is_full) in zip(chunks, in_parallel(finish, chunks), strict=True):
             found.rule[found.rule != NONE] += sum(map(len, rules))
@@ -62,11 +64,6 @@ def refit_without(fitted: Fitted, rows: Ints) -> tuple[Outcomes, Rules]:
     sets = fitted.training.everything().take(np.zeros_like(rows)).without(rows)
     forest, overlap = fitted.refit(sets)
     return judge_rows(fitted, forest, overlap, rows), forest.rules
-
-
-def _even(rows: int, at_once: int) -> int:
-    """How many chunks: an even number, where there is enough work to share."""
-    return min(2 * -(-rows // (2 * at_once)), rows) if 8 * rows > at_once else 1
 
 
 def _weakest_gain_if_full(fitted: Fitted) -> float:

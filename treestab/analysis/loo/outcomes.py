@@ -8,7 +8,7 @@ from treestab.analysis.compare import SAME, compare, shifts
 from treestab.analysis.fitting import Fitted
 from treestab.analysis.overlap import Overlap
 from treestab.arrays import Array, Bools, Floats, Ints, Table
-from treestab.tree.forest import Forest
+from treestab.tree.forest import Forest, Predictors
 from treestab.tree.rules import NONE
 
 
@@ -70,5 +70,6 @@ def judge(
 
 def judge_rows(fitted: Fitted, forest: Forest, overlap: Overlap, rows: Ints) -> Outcomes:
     """For trees that each omit one of `rows`."""
-    held_out = forest.nodes.value[forest.descend(forest.roots, fitted.predictors, rows)]
+    omitted = Predictors([column.take(rows) for column in fitted.data.predictors], len(rows))
+    held_out = forest.nodes.value[forest.descend(forest.roots, omitted, np.arange(len(rows)))]
     return judge(fitted, forest, overlap, held_out, len(fitted.data) - 1)

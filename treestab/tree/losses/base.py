@@ -24,8 +24,8 @@ class Cases(NamedTuple):
     weight: Floats | None
 
     def take(self, rows: Ints) -> "Cases":
-        weight = None if self.weight is None else self.weight.take(rows)
-        return Cases(self.target.take(rows, axis=1), weight)
+        weight = None if self.weight is None else self.weight.take(rows, mode="wrap")
+        return Cases(self.target.take(rows, axis=1, mode="wrap"), weight)
 
     def weights(self) -> Floats:
         return np.ones(self.target.shape[1]) if self.weight is None else self.weight
