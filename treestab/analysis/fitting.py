@@ -73,11 +73,10 @@ class Fitted:
         frontier = Frontier(self.training, self.placement.rows_of(splits))
         return Challenge(frontier, replace(winners, node=np.arange(len(splits))))
 
-    def refit(self, sets: RowSets) -> tuple[Forest, Overlap]:
-        """A tree on each set of rows, judged on the rows of its own set."""
-        forest = grow(self.training, sets).pruned()
+    def judge_on_own_rows(self, forest: Forest, sets: RowSets) -> Overlap:
+        """The overlap of trees that are each judged on the rows that they were grown on."""
         after = forest.descend(sets.spread(forest.roots), self.predictors, sets.rows)
-        return forest, Overlap.of_leaves(self.tree, forest, self.placement.leaves[sets.rows], after)
+        return Overlap.of_leaves(self.tree, forest, self.placement.leaves[sets.rows], after)
 
     def judge_on_all_rows(self, forest: Forest) -> tuple[Ints, Overlap]:
         """Each original row's leaf in each of other trees (trees, rows), and their overlap."""

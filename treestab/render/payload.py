@@ -17,7 +17,8 @@ from treestab.analysis.report import ReportResult
 from treestab.analysis.resample import ResampleResult
 from treestab.analysis.result import Check, Result
 from treestab.analysis.splits import Other, Split
-from treestab.analysis.tipping.result import Tip, TippingResult
+from treestab.analysis.tipping.points import Tip
+from treestab.analysis.tipping.result import TippingResult
 from treestab.analysis.treediff import Predictions, TreeDiff
 from treestab.analysis.view import TreeView
 from treestab.arrays import Array, Floats

@@ -10,6 +10,7 @@ from treestab.analysis.loo.outcomes import Outcomes, judge_rows
 from treestab.analysis.loo.sites import Visitor
 from treestab.analysis.loo.unfold import Unfolding
 from treestab.arrays import Bools, Ints, even_portions
+from treestab.tree.grow import grow
 from treestab.tree.prune import Bars, best_first
 from treestab.tree.rules import NONE, Rules
 from treestab.tree.training import Frontier
@@ -62,7 +63,8 @@ def omit_each_row(fitted: Fitted) -> tuple[Outcomes, Rules]:
 def refit_without(fitted: Fitted, rows: Ints) -> tuple[Outcomes, Rules]:
     """The same for some rows, the slow way: a whole tree is grown without each."""
     sets = fitted.training.everything().take(np.zeros_like(rows)).without(rows)
-    forest, overlap = fitted.refit(sets)
+    forest = grow(fitted.training, sets).pruned()
+    overlap = fitted.judge_on_own_rows(forest, sets)
     return judge_rows(fitted, forest, overlap, rows), forest.rules
 
 

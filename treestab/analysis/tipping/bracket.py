@@ -4,68 +4,105 @@ A revision is widened step by step until the split tips, and the last step is th
 window narrower than a step can be missed.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from treestab.analysis.tipping.probe import Probe
 from treestab.arrays import Floats, Ints
 from treestab.work import in_parallel, report_progress
 
-STEPS = 2.0 ** np.arange(-7, 14)  # in standard deviations of the response
+FINE_STEPS = 2.0 ** np.arange(-7, 14)  # in standard deviations of the response
+COARSE_STEPS = 2.0 ** np.array([3, 13])
+SMALL_CELLS = 3000  # rows times lanes: up to this, refits are cheap enough to be thorough
 PRECISION = 1e-6
-CELLS_FOR_EVERY_ROW = 3000  # up to this many rows times lanes, every row is tried
+ROUNDS = 40  # that a bracket usually needs, for the progress bar
+
+
+@dataclass
+class Bracket:
+    """Distances from a row's response, one way: the split holds at `near` and tips at `far`."""
+
+    row: int
+    direction: int
+    room: float
+    near: float = 0.0
+    far: float = np.inf
 
 
 class Bracketer:
     """Rows are positions in the probe's data."""
 
     def __init__(self, probe: Probe, room: Floats) -> None:
-        self._probe, self._room = probe, room
-        self._values = probe.fitted.data.response.values
-        self._steps = STEPS * (self._values.std() or np.abs(self._values).max())
-        self._tipped: dict[tuple[int, int, float], bool] = {}
+        self._probe, self._values = probe, probe.fitted.data.response.values
+        unit = self._values.std() or np.abs(self._values).max()
+        self._steps = unit * (FINE_STEPS if _is_small(probe) else COARSE_STEPS)
+        self._finest = unit * FINE_STEPS[0]
+        self._room = np.minimum(room, self._steps[-1])
+        self._brackets: dict[tuple[int, int], Bracket] = {}
 
-    def _tips(self, row: int, direction: int, distance: float) -> bool:
-        distance = min(distance, self._room[int(direction > 0), row])
-        if (key := (row, direction, distance)) not in self._tipped:
-            value = self._values[row] + direction * distance
-            self._tipped[key] = distance > 0 and self._probe.revise(row, value).tips
-        return self._tipped[key]
+    def _bracket(self, row: int, direction: int) -> Bracket:
+        new = Bracket(row, direction, self._room[int(direction > 0), row])
+        return self._brackets.setdefault((row, direction), new)
+
+    def _is_open(self, bracket: Bracket) -> bool:
+        if np.isinf(bracket.far):
+            return bracket.near < bracket.room
+        return bool(bracket.far - bracket.near > PRECISION * max(bracket.far, self._finest))
+
+    def _narrow(self, bracket: Bracket) -> None:
+        low = max(bracket.near, self._finest)
+        if np.isinf(bracket.far):
+            trial = min(self._steps[self._steps > bracket.near][0], bracket.room)
+        else:
+            trial = (
+                np.sqrt(low * bracket.far)
+                if bracket.far > 2 * low
+                else (bracket.near + bracket.far) / 2
+            )
+        if self._probe.revise(
+            bracket.row, self._values[bracket.row] + bracket.direction * trial
+        ).tips:
+            bracket.far = trial
+        else:
+            bracket.near = trial
 
     def distance(self, row: int, direction: int, known_to_tip: float = np.inf) -> float:
         """A distance that tips the split, just beyond one that does not; or infinity."""
-        near, far = 0.0, known_to_tip
-        for step in self._steps[self._steps < known_to_tip]:
-            if self._tips(row, direction, step):
-                far = min(step, self._room[int(direction > 0), row])
-                break
-            near = step
-        while np.isfinite(far) and far - near > PRECISION * max(far, self._steps[0]):
-            middle = (near + far) / 2
-            near, far = (near, middle) if self._tips(row, direction, middle) else (middle, far)
-        return float(far)
+        bracket = self._bracket(row, direction)
+        bracket.far = min(bracket.far, known_to_tip)
+        while self._is_open(bracket):
+            self._narrow(bracket)
+        return float(bracket.far)
 
     def nearest(self, rows: Ints, count: int) -> list[int]:
-        """Those of these rows that tip at the earliest steps: at least `count`, if as many do."""
-        tipped: list[int] = []
-        waiting = rows.tolist()
-        for done, step in enumerate(self._steps[1::2]):
+        """Those of these rows that tip soonest. One is dropped once `count` others are nearer."""
+        pairs = [(self._bracket(row, -1), self._bracket(row, 1)) for row in rows.tolist()]
+        rounds = 0
+        while True:
+            pairs.sort(key=lambda pair: min(bracket.far for bracket in pair))
+            cutoff = min(bracket.far for bracket in pairs[min(count, len(pairs)) - 1])
+            hopeful = [
+                each
+                for pair in pairs
+                for each in pair
+                if each.near < cutoff and self._is_open(each)
+            ]
+            if not hopeful:
+                return [down.row for down, up in pairs[:count] if min(down.far, up.far) < np.inf]
+            list(in_parallel(self._narrow, hopeful))
+            rounds += 1
+            report_progress("Bracketing tipping points", min(rounds / ROUNDS, 1))
 
-            def tips(row: int, step: float = step) -> bool:
-                return self._tips(row, 1, step) or self._tips(row, -1, step)
 
-            outcomes = dict(zip(waiting, in_parallel(tips, waiting), strict=True))
-            tipped += [row for row in waiting if outcomes[row]]
-            waiting = [row for row in waiting if not outcomes[row]]
-            report_progress("Bracketing tipping points", 2 * done / len(self._steps))
-            if len(tipped) >= count:
-                break
-        return tipped
+def _is_small(probe: Probe) -> bool:
+    return len(probe.rows) * len(probe.fitted.training.lanes) <= SMALL_CELLS
 
 
 def likely_rows(probe: Probe, favour: Floats, count: int) -> Ints:
     """Every row of a small node; otherwise those that the contest leans on, and the extremes."""
     lanes = probe.fitted.training.lanes
-    if len(probe.rows) * len(lanes) <= CELLS_FOR_EVERY_ROW and len(probe.rows) <= 10 * count:
+    if _is_small(probe) and len(probe.rows) <= 10 * count:
         return np.arange(len(probe.rows))
     codes = lanes.codes[np.unique(lanes.source[~lanes.categorical]), :-1]
     extremes = np.append(codes.argmin(axis=1), codes.argmax(axis=1))[:count]

@@ -7,6 +7,7 @@ from math import comb
 import numpy as np
 
 from treestab.analysis.compare import COLUMN, FLIP, NUDGE
+from treestab.analysis.fitting import Fitted
 from treestab.analysis.loo.engine import omit_each_row
 from treestab.analysis.tipping.probe import Probe
 from treestab.arrays import Bools, Floats, Ints
@@ -52,7 +53,9 @@ def fewest_omissions(probe: Probe) -> Omission | None:
 
 def _single_rows(probe: Probe) -> Ints:
     """The rows that tip the split alone, those that move predictions most coming first."""
-    outcomes = omit_each_row(probe.fitted)[0]
+    outcomes, fitted = omit_each_row(probe.fitted)[0], probe.fitted
+    if fitted.model.prunes and (outcomes.rule[:, 0] == NONE).any():
+        outcomes = omit_each_row(Fitted(fitted.data, probe.whole_tree))[0]
     at_root = outcomes.first == 0
     tips = {
         "flip": at_root[:, FLIP],

@@ -13,6 +13,7 @@ from treestab.arrays import Bools, Floats, Ints
 from treestab.tree.forest import Forest
 from treestab.tree.grow import grow
 from treestab.tree.sets import RowSets
+from treestab.tree.training import Training
 
 
 class Trial(NamedTuple):
@@ -29,12 +30,13 @@ class Probe:
         if node:
             # The node's rows are a data set of their own, and only the choice of split is asked.
             model = replace(model, min_gain=0, max_leaves=None, ccp_alpha=None, cp=None)
-        if not model.prunes:
-            training = replace(
-                fitted.training.take(self.positions), model=replace(model, max_depth=1)
-            )
-            fitted = Fitted(fitted.data.take(self.positions), training)
-        self.fitted = fitted
+        data = fitted.data.take(self.positions)
+        self.whole_tree = replace(fitted.training.take(self.positions), model=model)
+        # A first split that survives with nothing below it survives in the whole tree too.
+        self.fitted = Fitted(data, replace(self.whole_tree, model=replace(model, max_depth=1)))
+        if len(self.fitted.tree) == 1:
+            self.fitted = Fitted(data, self.whole_tree)
+        fitted = self.fitted
         self.challenge = fitted.challenge(np.zeros(1, dtype=np.intp))
         self.rows = self.challenge.frontier.sets.rows  # the frontier's entries, as positions
         self.goes_left = np.empty(len(self.rows), dtype=bool)
@@ -55,16 +57,29 @@ class Probe:
             return np.asarray(roots.column_changed | (roots.change == FLIP) & (roots.moved == 0))
         return roots.change >= (FLIP if self.to == "flip" else NUDGE)
 
+    def _grow(self, training: Training, sets: RowSets) -> Forest:
+        """Only the first split, unless pruning makes what is below it matter."""
+        forest = grow(training, sets).pruned()
+        model = self.whole_tree.model
+        if (
+            model.prunes
+            and training.model != model
+            and not forest.nodes.is_split[forest.roots].all()
+        ):
+            return grow(replace(training, model=model), sets).pruned()
+        return forest
+
     def revise(self, row: int, value: float) -> Trial:
         fitted = self.fitted
         training = fitted.training.with_responses_of(with_responses(fitted.data, {row: value}))
-        forest = grow(training, training.everything()).pruned()
+        forest = self._grow(training, training.everything())
         pairs = compare(fitted.tree, forest, fitted.judge_on_all_rows(forest)[1]).pairs
         return Trial(bool(self.counts(pairs)[0]), split_at(fitted.data, forest, 0))
 
     def refit(self, sets: RowSets) -> tuple[Bools, Forest]:
-        forest, overlap = self.fitted.refit(sets)
-        return self.counts(compare(self.fitted.tree, forest, overlap).pairs)[: len(sets)], forest
+        forest = self._grow(self.fitted.training, sets)
+        pairs = compare(self.fitted.tree, forest, self.fitted.judge_on_own_rows(forest, sets)).pairs
+        return self.counts(pairs)[: len(sets)], forest
 
     def omit(self, omitted: Ints) -> Bools:
         """Whether the split tips without each of several sets of rows: (sets, rows in each)."""
