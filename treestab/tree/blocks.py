@@ -7,7 +7,7 @@ from treestab.tree.batch import Batch
 from treestab.tree.cuts import Cuts
 from treestab.tree.lanes import MISSING_FIRST
 from treestab.tree.levels import LevelOrder
-from treestab.tree.lines import Lines, Slots, SortedLines, TalliedLines
+from treestab.tree.lines import Lines, Slots, SortedLines, TalliedLines, Tally
 from treestab.tree.losses.base import AdditiveLoss
 from treestab.tree.rules import NONE
 from treestab.tree.training import Training
@@ -28,14 +28,17 @@ class Block:
         self.batch, self.lanes = batch, lanes
         training, every = batch.training, batch.training.lanes
         self.levels = LevelOrder(batch, lanes) if every.categorical[lanes.flat[0]] else None
-        codes = self.levels.places_of_rows() if self.levels else batch.codes(lanes)
         highest = int(every.size[lanes].max()) + 2
         missing_first = every.missing_first[lanes][..., None]
         self.lines: Lines
         if is_tallied(training, lanes, batch.width).all():
-            min_leaf = training.model.min_leaf
-            self.lines = TalliedLines(codes, highest, batch.sizes, min_leaf, missing_first)
+            tally = self.levels.tally if self.levels else Tally(batch.codes(lanes), highest)
+            in_order = self.levels.bins_by_place() if self.levels else None
+            self.lines = TalliedLines(
+                tally, in_order, batch.sizes, training.model.min_leaf, missing_first
+            )
         else:
+            codes = self.levels.places_of_rows() if self.levels else batch.codes(lanes)
             repeats = bool(every.repeats[lanes].any())
             self.lines = SortedLines(codes, highest, batch.spacing(), repeats, missing_first)
         self.sides = training.loss.sides(self.lines, batch.terms, batch.extremes)

@@ -4,6 +4,7 @@ import numpy as np
 
 from treestab.arrays import Ints
 from treestab.tree.batch import Batch
+from treestab.tree.lines import Tally
 from treestab.tree.losses.base import Cases
 from treestab.tree.rules import NONE
 
@@ -18,17 +19,17 @@ class LevelOrder:
     """
 
     def __init__(self, batch: Batch, lanes: Ints, omitted: Ints = NO_ENTRIES) -> None:
-        every, codes = batch.training.lanes, batch.codes(lanes)
-        slots = int(every.size[lanes].max()) + 3
-        shape = (*codes.shape[:2], slots)
-        size = int(np.prod(shape))
-        self.level = codes + np.arange(0, size, slots).reshape(*shape[:2], 1)  # flat, of each row
-        self.counts = np.bincount(self.level.ravel(), minlength=size).reshape(shape)
-        self.counts *= np.arange(slots) <= every.size[lanes][..., None] + 1  # padding is no level
+        every = batch.training.lanes
+        self.tally = Tally(batch.codes(lanes), int(every.size[lanes].max()) + 2)
+        shape, slots = self.tally.shape, self.tally.shape[-1]
+        self.level = self.tally.bins
+        is_level = np.arange(slots) <= every.size[lanes][..., None] + 1  # and not the padding
+        self.counts = self.tally.counts.astype(np.intp) * is_level
 
         component = every.component[lanes][..., None]
+        cases = self._cases(batch, np.maximum(component, 0))
         keys, self.keys_without = batch.training.loss.level_keys(
-            self._cases(batch, np.maximum(component, 0)), self.level.ravel(), size, omitted
+            cases, self.level.ravel(), self.tally.counts.ravel(), omitted
         )
         keys = keys.reshape(shape)
         if (component == NONE).any():
@@ -55,6 +56,12 @@ class LevelOrder:
             np.broadcast_to(target, self.level.shape).reshape(1, -1),
             None if weight is None else np.broadcast_to(weight[rows], self.level.shape).ravel(),
         )
+
+    def bins_by_place(self) -> Ints:
+        """The tally's flat bin at each place. No level has code 0, so that stands at place 0."""
+        bins = np.zeros_like(self.codes_in_order)
+        bins[..., 1:] = self.codes_in_order[..., :-1]
+        return bins + np.arange(0, bins.size, bins.shape[-1]).reshape(*bins.shape[:2], 1)
 
     def places_of_rows(self) -> Ints:
         """The place of each row's level, with padding last."""

@@ -162,32 +162,47 @@ class SortedLines(Lines):
         )
 
 
+class Tally:
+    """Sums by line and code: (lanes, nodes, codes)."""
+
+    def __init__(self, codes: Ints, highest: int) -> None:
+        self.shape = (*codes.shape[:2], highest + 1)
+        first_bins = np.arange(0, np.prod(self.shape), highest + 1)
+        self.bins = codes + first_bins.reshape(*codes.shape[:2], 1)  # of each row, in flat sums
+        self.counts = self.sums(1.0)
+
+    def sums(self, entries: Array | float) -> Floats:
+        totals = np.zeros(self.shape)
+        values = np.broadcast_to(entries, self.bins.shape).ravel() if np.ndim(entries) else entries
+        np.add.at(totals.ravel(), self.bins.ravel(), values)
+        return totals
+
+
 class TalliedLines(Lines):
-    """One code to a slot: quicker where a column has few values."""
+    """One code to a slot: quicker where a column has few values.
+
+    `in_order` has the flat bin for each slot, if the codes are not in order already.
+    """
 
     def __init__(
-        self, codes: Ints, highest: int, sizes: Ints, min_leaf: int, missing_first: Bools
+        self, tally: Tally, in_order: Ints | None, sizes: Ints, min_leaf: int, missing_first: Bools
     ) -> None:
-        lanes, nodes, _ = codes.shape
-        self.shape = (lanes, nodes, highest + 1)
-        self._bins = codes + np.arange(lanes * nodes).reshape(lanes, nodes, 1) * (highest + 1)
-        counts = self._tally(1.0)
+        self.shape, self._tally, self._in_order = tally.shape, tally, in_order
+        counts = self._ordered(tally.counts)
         self._running = np.cumsum(counts)
-        self._width = codes.shape[-1]
-        self.spacing = Spacing(np.cumsum(counts, axis=-1, dtype=float), sizes, min_leaf)
+        left = self._running.reshape(self.shape)
+        self._line_starts = left[..., 0] - counts[..., 0]
+        self.spacing = Spacing(left - self._line_starts[..., None], sizes, min_leaf)
         self.boundary = counts > 0
         self.boundary &= self.boundary[..., :1] | ~missing_first
         self.boundary[..., MISSING_FIRST] = False
 
-    def _tally(self, values: Floats | float) -> Floats:
-        totals = np.zeros(self.shape)
-        np.add.at(totals.ravel(), self._bins.ravel(), values)
-        return totals
+    def _ordered(self, sums: Floats) -> Floats:
+        return sums if self._in_order is None else sums.take(self._in_order)
 
     def arrange(self, entries: Array) -> Floats:
-        return self._tally(np.broadcast_to(entries, self._bins.shape).ravel())
+        return self._ordered(self._tally.sums(entries))
 
     def code_at(self, cuts: Slots, places: Ints) -> Ints:
-        line = cuts[0] * self.shape[1] + cuts[1]
-        found = np.searchsorted(self._running, line * self._width + places, side="right")
+        found = np.searchsorted(self._running, self._line_starts[cuts[:2]] + places, side="right")
         return np.asarray((found % self.shape[2]).astype(np.int32))

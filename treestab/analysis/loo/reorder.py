@@ -145,8 +145,11 @@ def _new_cuts(
     if isinstance(loss, AdditiveLoss):
         assert batch.extremes
         weight, residuals = batch.terms
-        terms = [weight.values if weight else batch.filled, *(term.values for term in residuals)]
-        sums = [np.bincount(order.level.ravel(), term.ravel(), order.keys.size) for term in terms]
+        terms = [
+            weight.values if weight else 1.0 * batch.filled,
+            *(term.values for term in residuals),
+        ]
+        sums = [order.tally.sums(term) for term in terms]
         left, right = map(np.array, zip(*map(sides, sums), strict=True))
         gain = loss.score(left) + loss.score(right)
         extremes = batch.extremes.per_cut(line)

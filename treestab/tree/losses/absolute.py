@@ -54,11 +54,11 @@ class Absolute(Loss):
         return Summary(whole.rows - 1, whole.weight - omitted.weights(), median[:, None], loss)
 
     def level_keys(
-        self, cases: Cases, level: Ints, levels: int, omitted: Ints
+        self, cases: Cases, level: Ints, counts: Floats, omitted: Ints
     ) -> tuple[Floats, Floats]:
-        present = np.bincount(level, minlength=levels) > 0
+        present = counts > 0
         owner = (np.cumsum(present) - 1)[level]
-        ranked, keys = _Ranked(cases, owner), np.zeros(levels)
+        ranked, keys = _Ranked(cases, owner), np.zeros(len(counts))
         keys[present] = ranked.median
         vague = cases.take(omitted).weights() > (1 - CANCELLATION) * ranked.weight[owner[omitted]]
         return keys, np.where(vague, np.nan, ranked.median_without(omitted)[0])

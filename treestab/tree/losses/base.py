@@ -121,12 +121,12 @@ class Loss(ABC):
 
     @abstractmethod
     def level_keys(
-        self, cases: Cases, level: Ints, levels: int, omitted: Ints
+        self, cases: Cases, level: Ints, counts: Floats, omitted: Ints
     ) -> tuple[Floats, Floats]:
         """What each level is ordered by, and what that becomes without each omitted entry.
 
-        The target has one component, which is not negative. NaN marks a key that cannot be
-        worked out precisely.
+        `counts` has the rows of each level. The target has one component, which is not negative.
+        NaN marks a key that cannot be worked out precisely.
         """
 
     @abstractmethod
@@ -190,11 +190,11 @@ class AdditiveLoss(Loss):
         return Summary(whole.rows - 1, rest, value.T, whole.loss - shared)
 
     def level_keys(
-        self, cases: Cases, level: Ints, levels: int, omitted: Ints
+        self, cases: Cases, level: Ints, counts: Floats, omitted: Ints
     ) -> tuple[Floats, Floats]:
         amount = cases.target[0] if cases.weight is None else cases.target[0] * cases.weight
-        amounts = np.bincount(level, amount, levels)
-        weights = np.bincount(level, cases.weight, levels)
+        amounts = np.bincount(level, amount, len(counts))
+        weights = counts if cases.weight is None else np.bincount(level, cases.weight, len(counts))
         all_amount, all_weight = amounts[level[omitted]], weights[level[omitted]]
         rest_amount = all_amount - amount[omitted]
         rest_weight = all_weight - cases.take(omitted).weights()
