@@ -174,6 +174,12 @@ def test_perturb_recalls_the_last_fit_and_options_given_now_win(cli):
     assert Path(".treestab/.gitignore").read_text() == "*\n"
 
 
+def test_remembered_options_give_way_to_those_that_contradict_them(cli):
+    cli("fit diabetes.csv --cp 0.01 --features age,bmi,bp")
+    used = cli("perturb --row 1 --omit --ccp-alpha 5 --ignore BMI --format json").json["input"]
+    assert (list(used["predictors"]), used["settings"]["cp"]) == (["age", "bp"], None)
+
+
 def test_a_folder_that_cannot_be_written_to_does_not_stop_a_fit(cli):
     Path(".treestab").write_text("in the way")
     ran = cli("fit data.csv")

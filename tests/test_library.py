@@ -4,6 +4,7 @@ import dataclasses
 
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeRegressor
 
 import treestab
 
@@ -43,3 +44,29 @@ def test_a_notebook_gets_a_fragment_with_scoped_styles(folder):
     fragment = treestab.perturb("data.csv", row=6, set=0.1)._repr_html_()
     assert "The first split flips from x &lt;= 4.5" in fragment
     assert "<html" not in fragment
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [("loo", "top"), ("resample", "seed"), ("tipping", "to"), ("leaf", "node")]
+)
+def test_none_is_refused_where_it_is_no_default(folder, command, name):
+    with pytest.raises(treestab.InputError, match="None"):
+        getattr(treestab, command)("data.csv", **{name: None})
+
+
+def test_a_large_number_can_name_a_class():
+    frame = pd.DataFrame({"x": range(4), "y": [1000001, 1000001, 1000002, 1000002]})
+    assert treestab.perturb(frame, loss="gini", row=2, set=1000002).change == "flip"
+
+
+@pytest.mark.parametrize("unit", [1e308, 1e-320])
+def test_a_page_for_a_predictor_of_any_size(unit):
+    frame = pd.DataFrame({"x": [-1.5 * unit, 0, unit, 1.5 * unit], "y": [0, 0, 1, 1]})
+    assert "<svg" in treestab.report(frame, replicates=5).to_html()
+
+
+def test_diff_checks_a_fitted_estimator_against_the_old_table(folder):
+    frame = pd.read_csv("data.csv")
+    estimator = DecisionTreeRegressor(max_depth=1).fit(frame[["x"]], -frame["y"])
+    with pytest.raises(treestab.InputError, match="root"):
+        treestab.diff(frame, frame, like=estimator)

@@ -69,3 +69,12 @@ def test_a_group_is_judged_on_all_the_rows(folder):
         held_out = treestab.predict(frame[~omitted], frame[omitted], **options).predictions[:, 0]
         rows = [row["held_out"] for row in found["rows"] if row["group"] == group["group"]]
         assert rows == pytest.approx(held_out)
+
+
+@pytest.mark.parametrize("loss", ["squared", "absolute", "poisson"])
+@pytest.mark.parametrize("offset", [1.7e9, 1e12])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_response_far_from_zero(loss, offset, seed):
+    frame, options = awkward(seed, loss, 30, sizes=seed % 2 == 0)
+    far = frame.assign(y=frame["y"].clip(upper=300) + offset, years=1)
+    assert treestab.loo(far, verify=len(far), **options).verified == len(far)

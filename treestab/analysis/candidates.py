@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from treestab.analysis.fitting import Fitted
-from treestab.analysis.margins import Standing
 from treestab.analysis.splits import Other
 from treestab.analysis.view import Others
 from treestab.arrays import distinct
@@ -77,10 +76,10 @@ def candidate_table(fitted: Fitted, node: int) -> CandidateTable:
         goes_left = cut.locate(training, sets.rows, lambda per_cut: per_cut)[1]
         left, right = Frontier(training, sets.divide(goes_left)).summary.loss.tolist()
         crossed = np.count_nonzero(goes_left != challenge.goes_left)
-        standing = Standing(
-            cut.node, margin[[index]], np.array([min(crossed, len(goes_left) - crossed)])
+        moved = np.array([min(crossed, len(goes_left) - crossed)])
+        split = Others(fitted, cut, margin[[index]], moved).describe(
+            0, len(goes_left), winning_loss
         )
-        split = Others(fitted, cut, standing).describe(0, len(goes_left), winning_loss)
         return Candidate(split, left, right, index == WINNER)
 
     return CandidateTable(tree.paths[node], tuple(in_parallel(describe, listed.tolist())), is_whole)

@@ -126,7 +126,7 @@ def as_number(given: float | str, option: str) -> float:
 
 
 def _class_code(response: Column, given: float | str, option: str) -> int:
-    name = given if isinstance(given, str) else f"{given:g}"
+    name = given if isinstance(given, str) else str(given).removesuffix(".0")
     if name not in response.levels:
         raise InputError(
             f"--{option} must be a class of {response.name!r}, not {name!r}. "

@@ -1,7 +1,7 @@
 """How close each split's contest was: aliases, runner-up, rival and strength."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from treestab.tree.blocks import Block
 from treestab.tree.cuts import Cuts
 from treestab.tree.lines import Summand
 from treestab.tree.losses.base import TIE
-from treestab.tree.rules import NONE
+from treestab.tree.rules import NONE, renumber
 from treestab.tree.search import joined, scan_lines
 from treestab.tree.training import Frontier
 
@@ -43,17 +43,18 @@ class Margins:
 
     @classmethod
     def concat(cls, parts: Sequence["Margins"]) -> "Margins":
-        others, runner_up, rival = list[Cuts](), [], []
-        for index, part in enumerate(parts):
-            cuts, splits = sum(map(len, others)), sum(len(each.tied) for each in parts[:index])
-            others.append(replace(part.others, node=part.others.node + splits))
-            runner_up.append(part.runner_up + cuts * (part.runner_up != NONE))
-            rival.append(part.rival + cuts * (part.rival != NONE))
+        """The parts are renumbered in place."""
+        cuts = splits = 0
+        for part in parts:
+            renumber(part.others.node, splits)
+            renumber(part.runner_up, cuts)
+            renumber(part.rival, cuts)
+            cuts, splits = cuts + len(part.others), splits + len(part.tied)
         return cls(
-            others=Cuts.concat(others),
+            others=Cuts.concat([part.others for part in parts]),
             standing=Standing.concat([part.standing for part in parts]),
-            runner_up=np.concatenate(runner_up),
-            rival=np.concatenate(rival),
+            runner_up=np.concatenate([part.runner_up for part in parts]),
+            rival=np.concatenate([part.rival for part in parts]),
             strength=np.concatenate([part.strength for part in parts]),
             tied=np.concatenate([part.tied for part in parts]),
         )

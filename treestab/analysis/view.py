@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from treestab.analysis.fitting import Fitted
-from treestab.analysis.margins import ALIAS, Standing
+from treestab.analysis.margins import ALIAS
 from treestab.analysis.splits import Describer, Other, Split, Value, split_at, value_of
-from treestab.arrays import Bools, Floats, Groups, stable_order
+from treestab.arrays import Bools, Floats, Groups, Ints, stable_order
 from treestab.data.dataset import Column
 from treestab.tree.cuts import Cuts
 from treestab.tree.forest import Predictors
@@ -37,15 +37,15 @@ class Node:
 class Others:
     """Describes cuts that lost to the winners of some of a tree's splits."""
 
-    def __init__(self, fitted: Fitted, cuts: Cuts, standing: Standing) -> None:
-        self._cuts, self._standing = cuts, standing
+    def __init__(self, fitted: Fitted, cuts: Cuts, margin: Floats, moved: Ints) -> None:
+        self._cuts, self._margin, self._moved = cuts, margin, moved
         describer = Describer.of(fitted.data, fitted.tree.forest)
         self._describer = replace(describer, rules=cuts.rules(fitted.training))
 
     def describe(self, cut: int, rows: int, winning_loss: float) -> Other:
-        margin = float(self._standing.margin[cut])
+        margin = float(self._margin[cut])
         split = self._describer.split(cut, 2 * self._cuts.count[cut] > rows, winning_loss + margin)
-        return Other(**vars(split), margin=margin, moved=int(self._standing.moved[cut]))
+        return Other(**vars(split), margin=margin, moved=int(self._moved[cut]))
 
 
 class TreeView:
@@ -57,7 +57,9 @@ class TreeView:
     def __init__(self, fitted: Fitted) -> None:
         self.structure, self._data = fitted.tree, fitted.data
         self._margins = margins = fitted.margins
-        self._others = Others(fitted, margins.others, margins.standing)
+        self._others = Others(
+            fitted, margins.others, margins.standing.margin, margins.standing.moved
+        )
         self._split_number = np.cumsum(fitted.tree.nodes.is_split) - 1
         self._near_pruning = _near_pruning(fitted)
         aliases = np.flatnonzero(margins.standing.role == ALIAS)

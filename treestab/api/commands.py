@@ -15,7 +15,7 @@ from treestab.analysis.rows import find_row
 from treestab.analysis.tipping import result as tipping_over
 from treestab.api import results
 from treestab.api.request import Options, Request
-from treestab.data.load import Source, load_pair, load_records
+from treestab.data.load import Source, load_records
 from treestab.errors import InputError
 from treestab.files import refuse_to_overwrite, write_atomically
 from treestab.options.edits import Amounts, Row, edits_from
@@ -139,7 +139,7 @@ def diff(old: Source, new: Source, *, seed: int = 0, **options: Unpack[Options])
     request = Request("diff", options, old, new)
     check_number("seed", seed, 0, whole=True)
     with request.working():
-        before, after = load_pair(old, new, request.reading, request.model.loss)
+        before, after = request.load_pair(old, new)
         return request.finish(
             results.Diff, refreshing.diff(before, after, request.model, request.has_id, seed)
         )

@@ -10,7 +10,8 @@ from treestab.analysis.fitting import Fitted
 from treestab.analysis.gate import check
 from treestab.analysis.result import Result
 from treestab.api import estimator
-from treestab.data.load import Source, load
+from treestab.data.dataset import Dataset
+from treestab.data.load import Source, load, load_pair
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite
 from treestab.options.gates import Gates
@@ -84,7 +85,7 @@ class Request:
             )
         self.gates.check_usable_by(command)
         self._jobs = given.get("jobs")
-        check_number("jobs", self._jobs, 1, 1024, whole=True)
+        check_number("jobs", self._jobs, 1, 1024, whole=True, optional=True)
         refuse_to_overwrite([self.gates.baseline], sources)
         if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
             raise InputError("Only one table can come from standard input.")
@@ -103,6 +104,12 @@ class Request:
         if self._estimator is not None:
             estimator.check_reproduced(self._estimator, fitted)
         return fitted
+
+    def load_pair(self, old: Source, new: Source) -> tuple[Dataset, Dataset]:
+        before, after = load_pair(old, new, self.reading, self.model.loss)
+        if self._estimator is not None:
+            estimator.check_reproduced(self._estimator, Fitted.of(before, self.model))
+        return before, after
 
     def finish(self, kind: type[Shown], result: Result) -> Shown:
         """The result as the library returns it: with its options, and the gates' outcome."""

@@ -37,9 +37,9 @@ class Perturb(Command):
     def prepare(self, settings: Values, flags: Values, notices: list[str]) -> Values:
         if "data" not in flags:
             flags["data"], remembered, notice = memory.recall()
-            settings = settings | {
-                option.name: remembered[option.name] for option in DATA if option.name in remembered
-            }
+            known = {option.name for option in DATA}
+            remembered = {name: value for name, value in remembered.items() if name in known}
+            settings = memory.giving_way(settings | remembered, flags)
             notices.append(notice)
         edits = {name: flags.pop(name, ()) for name in ("row", *ACTIONS)}
         return settings | flags | self._edits(**edits)

@@ -12,6 +12,7 @@ FOLDER = Path(".treestab")
 LAST_FIT = FOLDER / "last-fit.json"
 FALLBACK = "data.csv"
 VERSION = 1
+ROLES = ("target", "features", "ignore", "id", "weight", "exposure")
 
 
 def remember(data: str, options: Mapping[str, Any]) -> bool:
@@ -49,3 +50,21 @@ def recall() -> tuple[str, dict[str, Any], str]:
             "The last fit here read standard input. Name the data file, or - to read it again."
         )
     return data, options, f"Using the file and options of the last fit here ({data})."
+
+
+def giving_way(remembered: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Remembered options, less whatever those given now contradict."""
+    kept = dict(remembered)
+    for one, other in (("cp", "ccp_alpha"), ("ccp_alpha", "cp")):
+        if one in given:
+            kept.pop(other, None)
+
+    def names(value: Any) -> list[str]:
+        listed = [value] if isinstance(value, str) else value
+        return [name for text in listed for name in text.split(",")]
+
+    recast = {name.casefold() for role in ROLES for name in names(given.get(role, ()))}
+    for role in ("features", "ignore"):
+        if recast & {name.casefold() for name in names(kept.get(role, ()))}:
+            kept[role] = [name for name in names(kept[role]) if name.casefold() not in recast]
+    return kept

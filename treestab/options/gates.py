@@ -35,7 +35,7 @@ class Gates:
         for rule in self.fail_on:
             check_choice("fail_on", rule, FAIL_ON)
         check_number("levels", self.levels, 1, DEPTH_LIMIT + 1, whole=True)
-        check_number("max_shift", self.max_shift, 0)
+        check_number("max_shift", self.max_shift, 0, optional=True)
         if self.baseline in ("", "-"):
             raise InputError("--baseline needs the name of a file.")
         if self.update_baseline and not self.baseline:

@@ -20,17 +20,23 @@ def flag(name: str) -> str:
 
 
 def check_number(
-    name: str, value: object, low: float = -math.inf, high: float = math.inf, *, whole: bool = False
+    name: str,
+    value: object,
+    low: float = -math.inf,
+    high: float = math.inf,
+    *,
+    whole: bool = False,
+    optional: bool = False,
 ) -> None:
-    """Refuse anything but None or a finite number within the bounds."""
-    if value is None:
+    """Refuse anything but a finite number within the bounds, or None if it is optional."""
+    if value is None and optional:
         return
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if (
         is_number
         and isinstance(value, Real)
-        and math.isfinite(value)
         and low <= float(value) <= high
+        and math.isfinite(value)
     ):
         return
     wanted = "a whole number" if whole else "a finite number"
@@ -39,8 +45,8 @@ def check_number(
     raise InputError(f"{flag(name)} must be {wanted}, not {value!r}.")
 
 
-def check_choice(name: str, value: str | None, choices: tuple[str, ...]) -> None:
-    if value is not None and value not in choices:
+def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
         raise InputError(f"{flag(name)} cannot be {value!r}. {suggest(str(value), choices)}")
 
 
@@ -59,15 +65,17 @@ class Model:
     like: str | None = None
 
     def __post_init__(self) -> None:
-        check_choice("loss", self.loss, LOSSES)
-        check_choice("like", self.like, tuple(PRESETS))
+        if self.loss is not None:
+            check_choice("loss", self.loss, LOSSES)
+        if self.like is not None:
+            check_choice("like", self.like, tuple(PRESETS))
         check_number("max_depth", self.max_depth, 0, DEPTH_LIMIT, whole=True)
         check_number("min_split", self.min_split, 2, whole=True)
         check_number("min_leaf", self.min_leaf, 1, whole=True)
         check_number("min_gain", self.min_gain, 0, 1)
-        check_number("max_leaves", self.max_leaves, 2, whole=True)
-        check_number("ccp_alpha", self.ccp_alpha, 0)
-        check_number("cp", self.cp, 0, 1)
+        check_number("max_leaves", self.max_leaves, 2, whole=True, optional=True)
+        check_number("ccp_alpha", self.ccp_alpha, 0, optional=True)
+        check_number("cp", self.cp, 0, 1, optional=True)
         if self.ccp_alpha and self.cp:
             raise InputError("--ccp-alpha and --cp are two ways to prune: give one.")
 

@@ -22,8 +22,8 @@ class Resampling:
         check_choice("method", self.method, METHODS)
         check_number("replicates", self.replicates, 1, MOST_REPLICATES, whole=True)
         check_number("seed", self.seed, 0, whole=True)
-        check_number("fraction", self.fraction, 0.01, 1)
-        check_number("noise", self.noise, 0)
+        check_number("fraction", self.fraction, 0.01, 1, optional=True)
+        check_number("noise", self.noise, 0, optional=True)
         for name, method in (("fraction", "subsample"), ("noise", "noise")):
             if getattr(self, name) is not None and self.method != method:
                 raise InputError(f"--{name} goes with --method {method}, not {self.method}.")

@@ -19,7 +19,7 @@ class Tipping:
     def __post_init__(self) -> None:
         check_choice("to", self.to, TIPS)
         check_number("top", self.top, 1, whole=True)
-        check_number("min", self.min)
-        check_number("max", self.max)
+        check_number("min", self.min, optional=True)
+        check_number("max", self.max, optional=True)
         if self.min is not None and self.max is not None and self.min >= self.max:
             raise InputError("--min must be below --max.")

@@ -58,6 +58,11 @@ class Rules(Table):
         return np.where((place == 0) | (codes == self.lost[rule]), UNSEEN, goes_right)
 
 
+def renumber(links: Ints, offset: int) -> None:
+    """Shift links, in place, to where their table now starts in a longer one. NONE stays."""
+    links[links != NONE] += offset
+
+
 def midpoint(below: Floats, above: Floats, upper_takes_equal: bool) -> Floats:
     """A threshold that parts the two values, even if they are adjacent doubles."""
     middle = below / 2 + above / 2

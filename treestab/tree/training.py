@@ -10,7 +10,7 @@ from treestab.errors import InputError
 from treestab.options.model import Model
 from treestab.tree.lanes import Lanes, rank_columns
 from treestab.tree.losses import loss_for
-from treestab.tree.losses.base import CANCELLATION, Cases, Loss, Summary
+from treestab.tree.losses.base import CANCELLATION, Cases, Loss, Summarised, Summary
 from treestab.tree.rules import LevelOrders
 from treestab.tree.sets import RowSets
 
@@ -71,7 +71,8 @@ class Frontier:
 
     def without(self, entries: Ints, nodes: Ints) -> Summary:
         """For each entry, its node fitted without it. The node must have another row."""
-        rest = self.training.loss.without(self.cases, self.sets, self.summary, entries, nodes)
+        fit = Summarised(self.cases, self.sets, self.summary, self.statistics)
+        rest = self.training.loss.without(fit, entries, nodes)
         if len(vague := np.flatnonzero(self.is_dominated(nodes, rest))):
             others = self.sets.take(nodes[vague]).without(self.sets.rows[entries[vague]])
             rest.put(vague, Frontier(self.training, others).summary)

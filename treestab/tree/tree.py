@@ -50,7 +50,7 @@ class Tree:
         return np.flatnonzero(~self.nodes.is_split)
 
     def find(self, path: str) -> int:
-        name = ROOT if path.lower() == ROOT else path.upper()
+        name = ROOT if str(path).lower() == ROOT else str(path).upper()
         if name not in self.paths:
             known = sorted(self.paths[1:], key=len)[:6]
             raise InputError(

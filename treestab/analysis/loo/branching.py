@@ -8,7 +8,7 @@ from treestab.analysis.loo.sites import Sites, Steps, Visit, Visitor, pass_by, u
 from treestab.analysis.overlap import Cells
 from treestab.arrays import Floats, Ints, even_portions, portions
 from treestab.tree.forest import Nodes
-from treestab.tree.rules import NONE, Rules
+from treestab.tree.rules import NONE, Rules, renumber
 from treestab.tree.sets import RowSets
 from treestab.work import in_parallel, report_progress
 
@@ -94,7 +94,7 @@ class Branching:
             ):
                 links[:] = site_of.take(links)
             for rule in (visit.nodes.rule, steps.rule):
-                rule += np.int32(self._rule_count) * (rule != NONE)
+                renumber(rule, self._rule_count)
             self._rule_count += len(visit.rules)
             self._rules.append(visit.rules)
             self._visits.append((part.ids, visit.nodes, part.sites.price, visit.cells))

@@ -40,9 +40,10 @@ class Scored(Table):
 
 
 class Choices(NamedTuple):
-    """`cuts` begins with the winners. The rest have one entry for each omission."""
+    """`cuts` begins with the winners. From `cut` on, there is one entry for each omission."""
 
     cuts: Cuts
+    winner_of: Ints  # by node, or NONE
     cut: Ints  # NONE for a leaf
     gain: Floats
     refit: Bools  # where the shortcut cannot vouch for its answer
@@ -75,7 +76,7 @@ def choose(frontier: Frontier, survey: Survey, winners: Cuts, omissions: Omissio
         refit[pending] = np.isnan(best)
         short = (best < aim - TIE * loss / 2) & (aim > bar)
         pending, aim = pending[short], np.where(splits, best, lowering * aim)[short]
-    return Choices(Cuts.concat(tables), cut, gain, refit)
+    return Choices(Cuts.concat(tables), contest.winner_of, cut, gain, refit)
 
 
 class _Contest:

@@ -12,7 +12,7 @@ from treestab.analysis.loo.unfold import Unfolding
 from treestab.arrays import Bools, Ints, even_portions
 from treestab.tree.grow import grow
 from treestab.tree.prune import Bars, best_first
-from treestab.tree.rules import NONE, Rules
+from treestab.tree.rules import Rules, renumber
 from treestab.tree.training import Frontier
 from treestab.work import in_parallel
 
@@ -48,7 +48,7 @@ def omit_each_row(fitted: Fitted) -> tuple[Outcomes, Rules]:
         ]
         unfinished = []
         for rows, (found, is_full) in zip(chunks, in_parallel(finish, chunks), strict=True):
-            found.rule[found.rule != NONE] += sum(map(len, rules))
+            renumber(found.rule, sum(map(len, rules)))
             outcomes = outcomes or found.blank(len(order))
             outcomes.put(order[rows], found)
             # A tree that the floor left short of leaves might have taken a weaker split.

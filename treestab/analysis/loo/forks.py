@@ -21,8 +21,8 @@ class Forks(NamedTuple):
     goes_left: Bools  # the side of that cut on which the omitted row lies
 
 
-def fork(frontier: Frontier, cuts: Cuts, winners: int, cut: Ints, omissions: Omissions) -> Forks:
-    """`cuts` begins with the nodes' own winners, and `cut` is each omission's choice."""
+def fork(frontier: Frontier, cuts: Cuts, winner_of: Ints, cut: Ints, omissions: Omissions) -> Forks:
+    """`winner_of` has each node's own winner among the cuts, and `cut` each omission's choice."""
     training = frontier.training
     place, goes_left = cuts.locate(training, omissions.row, lambda per_cut: per_cut.take(cut))
     is_numeric = (cuts.order == NONE).take(cut)
@@ -44,8 +44,6 @@ def fork(frontier: Frontier, cuts: Cuts, winners: int, cut: Ints, omissions: Omi
     rule[special] = len(cuts) + np.arange(len(special))
 
     # The cut just before the winner, less the one row between them, is the winner.
-    winner_of = np.full(len(frontier), NONE)
-    winner_of[cuts.node[:winners]] = np.arange(winners)
     lone = np.flatnonzero(is_lone_high)
     own, winner = cut[lone], winner_of[omissions.node[lone]]
     beside = (winner != NONE) & (cuts.lane[own] == cuts.lane[winner])

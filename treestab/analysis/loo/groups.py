@@ -10,7 +10,7 @@ from treestab.arrays import Floats, Ints, portions
 from treestab.data.dataset import Column
 from treestab.errors import InputError
 from treestab.tree.grow import grow
-from treestab.tree.rules import NONE, Rules
+from treestab.tree.rules import Rules, renumber
 from treestab.tree.sets import RowSets
 from treestab.work import in_parallel, report_progress
 
@@ -47,7 +47,7 @@ def omit_each_group(fitted: Fitted, column: Column) -> GroupOutcomes:
     rules: list[Rules] = []
     chunks, rule_count = list(portions(np.full(len(codes), len(data)), ROWS_AT_ONCE)), 0
     for found, its_rules in in_parallel(omit, chunks):
-        found.rule[found.rule != NONE] += rule_count
+        renumber(found.rule, rule_count)
         rule_count += len(its_rules)
         outcomes.append(found)
         rules.append(its_rules)

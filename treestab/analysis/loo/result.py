@@ -109,7 +109,10 @@ def loo(fitted: Fitted, top: int, to_verify: int) -> LooResult:
 
 
 def _by_influence(fitted: Fitted, outcomes: Outcomes, count: int) -> Ints:
-    """Flips, then nudges, each from the top of the tree down; then by how far predictions move."""
+    """Flips, then nudges, from the top of the tree down; then relabels; then the rest.
+
+    At each depth, splits that vanish for want of rows come last. Shifts decide all else.
+    """
     depth = fitted.tree.nodes.depth[outcomes.node].astype(int) * (outcomes.change >= NUDGE)
     tier = (FLIP - outcomes.change.astype(int)) * 1000 + 2 * depth + outcomes.for_want_of_rows
     count = min(count, len(tier))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treestab.analysis.loo.contest import choose
-from treestab.analysis.loo.forks import fork
+from treestab.analysis.loo.forks import Forks, fork
 from treestab.analysis.loo.scoring import Omissions
 from treestab.analysis.overlap import Cells
 from treestab.arrays import Bools, Floats, Ints, Table, portions
@@ -97,45 +97,48 @@ class Visitor:
         refit[asked[choices.refit]] = True
         splits = np.flatnonzero((choices.cut != NONE) & ~choices.refit)
         forks = fork(
-            frontier, choices.cuts, len(plain), choices.cut[splits], omissions.take(splits)
+            frontier, choices.cuts, choices.winner_of, choices.cut[splits], omissions.take(splits)
         )
-        asked = asked[splits]
+        nodes.rule[is_open] = choices.winner_of[is_open]
+        steps.rule[asked[splits]] = forks.rule
 
-        # Children: the left of every cut in use, the right of each, then the sets to refit.
-        plain_cuts = np.flatnonzero(is_open[plain.node])
-        in_use = np.bincount(np.append(plain_cuts, forks.division), minlength=len(choices.cuts)) > 0
-        divisions, left_of = choices.cuts.take(in_use), np.cumsum(in_use) - 1
-        refits = np.flatnonzero(refit)
+        in_use = np.zeros(len(choices.cuts), dtype=bool)
+        in_use[nodes.rule[is_open]] = in_use[forks.division] = True
+        divisions, refits = choices.cuts.take(in_use), np.flatnonzero(refit)
         refit_nodes = np.searchsorted(ids, steps.site[refits])
+        # The children: the left of every cut in use, the right of each, then the sets to refit.
+        child_sets = [
+            *_divided(frontier, divisions),
+            sets.take(refit_nodes).without(steps.tree[refits]),
+        ]
         source = np.concatenate([divisions.node, divisions.node, refit_nodes])
         depth = sites.depth[source] + (np.arange(len(source)) < 2 * len(divisions))
         children = unvisited(depth, is_strong(nodes.gain, nodes.loss, nodes.rows)[source])
-
-        parents = plain.node[plain_cuts]
-        nodes.rule[parents], nodes.left[parents] = plain_cuts, left_of[plain_cuts]
-        nodes.right[parents] = left_of[plain_cuts] + len(divisions)
-        for child in (nodes.left[parents], nodes.right[parents]):
-            pass_by(children, child, sites.gain_bar[parents], sites.price[parents])
-
-        left, next_site = left_of[forks.division], np.full(len(steps), NONE)
-        next_site[asked] = left + len(divisions) * ~forks.goes_left
-        sibling = left + len(divisions) * forks.goes_left
-        steps.rule[asked] = forks.rule
-        steps.left[asked] = (sibling + 1) * ~forks.goes_left - 1
-        steps.right[asked] = (sibling + 1) * forks.goes_left - 1
         steps.refit[refits] = 2 * len(divisions) + np.arange(len(refits))
-        for child, rows in (
-            (sibling, steps.tree[asked]),
-            (steps.refit[refits], steps.tree[refits]),
-        ):
-            pass_by(children, child, self.bars.gain[rows], self.bars.price[rows])
+        child_of = np.cumsum(in_use) - 1 + np.array([[0], [len(divisions)]])  # by side and cut
+        _link_plain(nodes, sites, children, child_of)
+        next_site = self._link_steps(steps, forks, children, child_of)
 
-        child_sets = _divided(frontier, divisions)
-        child_sets.append(sets.take(refit_nodes).without(steps.tree[refits]))
         cells = Cells.of_sets(sets, ids, self.leaf_of_row)
         return Visit(
             nodes, cells, steps, next_site, forks.rules, children, RowSets.concat(child_sets)
         )
+
+    def _link_steps(self, steps: Steps, forks: Forks, children: Sites, child_of: Ints) -> Ints:
+        """Each row passes by its sibling, or the set to refit. Returns the child that holds it."""
+        splits, next_site = np.flatnonzero(steps.is_split), np.full(len(steps), NONE)
+        own_side = 1 - forks.goes_left
+        next_site[splits] = child_of[own_side, forks.division]
+        sibling = child_of[1 - own_side, forks.division]
+        steps.left[splits] = np.where(forks.goes_left, NONE, sibling)
+        steps.right[splits] = np.where(forks.goes_left, sibling, NONE)
+        refits = np.flatnonzero(steps.refit != NONE)
+        for child, rows in (
+            (sibling, steps.tree[splits]),
+            (steps.refit[refits], steps.tree[refits]),
+        ):
+            pass_by(children, child, self.bars.gain[rows], self.bars.price[rows])
+        return next_site
 
     def _omit(
         self, frontier: Frontier, ids: Ints, sites: Sites
@@ -159,6 +162,16 @@ class Visitor:
         asked = np.flatnonzero(is_open & ~refit)
         omissions = Omissions(entry, node, row, rest.loss, self.bars.gain.take(row)).take(asked)
         return steps, omissions, asked, refit
+
+
+def _link_plain(nodes: Nodes, sites: Sites, children: Sites, child_of: Ints) -> None:
+    """Rows that pass by a site pass by both of its plain children."""
+    parents = np.flatnonzero(nodes.is_split)
+    for links, child in zip(
+        (nodes.left, nodes.right), child_of[:, nodes.rule[parents]], strict=True
+    ):
+        links[parents] = child
+        pass_by(children, child, sites.gain_bar[parents], sites.price[parents])
 
 
 def unvisited(depth: Ints, promising: Bools) -> Sites:

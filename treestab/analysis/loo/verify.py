@@ -33,7 +33,7 @@ def verify(fitted: Fitted, outcomes: Outcomes, describer: Describer, rows: Ints)
                     _splits(ours, describer),
                     _splits(theirs, replace(describer, rules=rules)),
                 )
-            differs = np.abs(ours - theirs) > slack[name] if name in slack else ours != theirs
+            differs = ~(np.abs(ours - theirs) <= slack[name]) if name in slack else ours != theirs
             if differs.any():
                 first = np.argwhere(differs)[0][0]
                 raise Fault(

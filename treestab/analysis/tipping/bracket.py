@@ -99,12 +99,12 @@ def _is_small(probe: Probe) -> bool:
     return len(probe.rows) * len(probe.fitted.training.lanes) <= SMALL_CELLS
 
 
-def likely_rows(probe: Probe, favour: Floats, count: int) -> Ints:
+def likely_rows(probe: Probe, support: Floats, count: int) -> Ints:
     """Every row of a small node; otherwise those that the contest leans on, and the extremes."""
     lanes = probe.fitted.training.lanes
     if _is_small(probe) and len(probe.rows) <= 10 * count:
         return np.arange(len(probe.rows))
     codes = lanes.codes[np.unique(lanes.source[~lanes.categorical]), :-1]
     extremes = np.append(codes.argmin(axis=1), codes.argmax(axis=1))[:count]
-    leaning = np.argsort(favour, kind="stable")
+    leaning = np.argsort(support, kind="stable")
     return np.unique(np.concatenate([leaning[: count // 2 + 1], leaning[-count:], extremes]))

@@ -63,7 +63,7 @@ class Bar(NamedTuple):
 NO_BAR = Bar(-1.0, 0.0, 0.0)
 
 
-class Tipping(NamedTuple):
+class Crossing(NamedTuple):
     t: float  # infinite if no target ever wins
     leader: int  # the ray that led until then
 
@@ -74,13 +74,13 @@ def crossing(lead: Floats, closing: Floats) -> Floats:
     return np.asarray(np.divide(lead, closing, out=np.full(shape, np.inf), where=closing > 0))
 
 
-def walk(rays: Rays, bar: Bar, horizon: float = np.inf) -> Tipping:
+def walk(rays: Rays, bar: Bar, horizon: float = np.inf) -> Crossing:
     """The first t at which a target leads, or the split vanishes."""
     t, leader, targets = 0.0, 0, rays.take(rays.is_target)
     while t < horizon:
         live = np.flatnonzero((rays.start <= t) & (t < rays.end))
         if not len(live):
-            return Tipping(t, leader)
+            return Crossing(t, leader)
         # The leader just after t: the highest, then the steepest, then the one that wins ties.
         height = rays.value[live] + rays.slope[live] * t
         rounding = ROUNDING * (np.abs(rays.value[live]).max() + abs(height.max()))
@@ -90,9 +90,9 @@ def walk(rays: Rays, bar: Bar, horizon: float = np.inf) -> Tipping:
         ]
         best = int(top[rays.precedence[top].argmin()])
         if rays.is_target[best] or height.max() ** 2 <= bar.at(t) * (1 + 1e-6):
-            return Tipping(t, leader)
+            return Crossing(t, leader)
         leader, value, slope = best, float(rays.value[best]), float(rays.slope[best])
         overtaken = targets.first_above(value, slope, t).min(initial=np.inf)
         following = min(overtaken, rays.end[best], float(bar.first_reached(value, slope, t)))
         t = max(following, np.nextafter(t, np.inf))
-    return Tipping(np.inf, leader)
+    return Crossing(np.inf, leader)

@@ -66,7 +66,7 @@ class NumericLane:
     def __init__(self, field: Field, lane: int) -> None:
         block = Block(field.batch, np.array([[lane]]))
         slots = block.slots(block.valid())
-        fixed_point = field.batch.terms.residuals[0].fixed_point
+        fixed_point = field.batch.terms.fixed_point
         sums = np.array(
             [block.lines.both_sums(Summand(term[None], fixed_point)) for term in field.terms]
         )

@@ -93,7 +93,7 @@ def rival_sides(probe: Probe) -> list[Bools]:
     ]
 
 
-def favour(probe: Probe, leader: Bools, rival: Bools, rows: Ints) -> Floats:
+def support_for_leader(probe: Probe, leader: Bools, rival: Bools, rows: Ints) -> Floats:
     """For each of these rows, its loss under the rival less that under the leader."""
     training, difference = probe.fitted.training, np.zeros(len(probe.rows))
     for goes_left, sign in ((rival, 1), (leader, -1)):
@@ -110,7 +110,7 @@ def _against_rivals(probe: Probe, refits: int) -> Ints | None:
     rivals = [*rival_sides(probe), np.ones(len(everyone), dtype=bool)]  # the last is not splitting
 
     def estimate(rival: Bools) -> int:
-        return len(_enough_to_close(favour(probe, probe.goes_left, rival, everyone), 1))
+        return len(_enough_to_close(support_for_leader(probe, probe.goes_left, rival, everyone), 1))
 
     estimates = np.array(list(in_parallel(estimate, rivals)))
     chosen = [
@@ -128,11 +128,11 @@ def _against_rivals(probe: Probe, refits: int) -> Ints | None:
     return min(trimmed, key=len, default=None)
 
 
-def _enough_to_close(favours: Floats, share: float) -> Ints:
+def _enough_to_close(support: Floats, share: float) -> Ints:
     """The rows that most favour the leader, until that share of its margin is gone."""
-    order = np.flatnonzero(favours > 0)
-    order = order[np.argsort(-favours[order])]
-    return order[: np.searchsorted(np.cumsum(favours[order]), share * favours.sum()) + 1]
+    order = np.flatnonzero(support > 0)
+    order = order[np.argsort(-support[order])]
+    return order[: np.searchsorted(np.cumsum(support[order]), share * support.sum()) + 1]
 
 
 def _favouring(probe: Probe, rival: Bools) -> Ints | None:
@@ -141,10 +141,10 @@ def _favouring(probe: Probe, rival: Bools) -> Ints | None:
     rows, omitted = np.arange(len(leader)), np.zeros(0, dtype=np.intp)
     for _ in range(ROUNDS):
         for attempt in range(ROUNDS):
-            favours = favour(probe, leader, rival, rows)
-            if attempt and favours.sum() < -TIE * probe.challenge.frontier.summary.loss[0]:
+            support = support_for_leader(probe, leader, rival, rows)
+            if attempt and support.sum() < -TIE * probe.challenge.frontier.summary.loss[0]:
                 break
-            dropped = _enough_to_close(favours, 0.7)
+            dropped = _enough_to_close(support, 0.7)
             if not 0 < len(dropped) < len(rows):
                 break
             omitted, rows = np.append(omitted, rows[dropped]), np.delete(rows, dropped)

@@ -6,7 +6,7 @@ import numpy as np
 
 from treestab.analysis.splits import Split
 from treestab.analysis.tipping.bracket import Bracketer, likely_rows
-from treestab.analysis.tipping.omission import favour, rival_sides
+from treestab.analysis.tipping.omission import rival_sides, support_for_leader
 from treestab.analysis.tipping.probe import Probe
 from treestab.analysis.tipping.solve import DIRECTIONS, Solver
 from treestab.options.tipping import Tipping
@@ -69,7 +69,7 @@ class Points:
         else:
             rival = next(iter(rival_sides(probe)), np.ones(tried, dtype=bool))
             likely = likely_rows(
-                probe, favour(probe, probe.goes_left, rival, np.arange(tried)), top
+                probe, support_for_leader(probe, probe.goes_left, rival, np.arange(tried)), top
             )
             chosen, tried = self._bracketer.nearest(likely, top), len(likely)
         rows = [row for row in in_parallel(self._row, chosen) if row.nearest]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treestab.analysis.tipping.envelope import NO_BAR, Bar, Rays, Tipping, walk
+from treestab.analysis.tipping.envelope import NO_BAR, Bar, Crossing, Rays, walk
 from treestab.analysis.tipping.field import WEIGHT, CategoricalLane, Field, NumericLane
 from treestab.analysis.tipping.probe import Probe
 from treestab.arrays import Floats, Ints
@@ -121,7 +121,13 @@ class Solver:
         return [lane.rays(entry, direction, t, height) for lane in lanes]
 
     def _raise_bounds(
-        self, rays: Rays, tipping: Tipping, entry: int, direction: int, lanes: list[int], ends: Ints
+        self,
+        rays: Rays,
+        tipping: Crossing,
+        entry: int,
+        direction: int,
+        lanes: list[int],
+        ends: Ints,
     ) -> None:
         """Hold these lanes' targets against the line that led, for the rows on its same side."""
         if (part := int(np.searchsorted(ends, tipping.leader, side="right"))) == len(ends):

@@ -12,6 +12,7 @@ from treestab.plain import visible
 from treestab.render.wording import date, number, short
 
 WIDTH = 440
+LARGEST = 1e300  # an axis stops here, so that its length is a number
 CHARACTER = 6.6  # the width to allow for one, in the chart's units
 SHAPES = {
     "circle": "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
@@ -62,8 +63,8 @@ class Axis(NamedTuple):
         is_date: bool = False,
         whole: bool = False,
     ) -> "Axis":
-        low, high = float(np.min(values)), float(np.max(values))
-        room = 0.05 * (high - low) or 0.1 * abs(low) or 1.0
+        low, high = np.clip([np.min(values), np.max(values)], -LARGEST, LARGEST).tolist()
+        room = max(0.05 * (high - low) or 0.1 * abs(low) or 1.0, 1 / LARGEST, 1e-14 * abs(low))
         return cls(title, low - room, high + room, is_date, whole)
 
     def ticks(self) -> list[tuple[float, str]]:

@@ -13,6 +13,7 @@ from treestab.tree.losses.base import (
     Loss,
     Sides,
     Statistics,
+    Summarised,
     Summary,
     Terms,
 )
@@ -23,8 +24,6 @@ WEIGHT_RANGE = 1e9
 
 
 class Absolute(Loss):
-    name = "absolute"
-
     def cases(self, data: Dataset) -> Cases:
         cases = super().cases(data)
         if cases.weight is not None and cases.weight.max() > WEIGHT_RANGE * cases.weight.min():
@@ -42,11 +41,9 @@ class Absolute(Loss):
         summary = Summary(groups.counts, ranked.weight, ranked.median[:, None], loss)
         return summary, Statistics(cases.weight, deviations)
 
-    def without(
-        self, cases: Cases, groups: Groups, summary: Summary, entries: Ints, owner: Ints
-    ) -> Summary:
-        ranked, whole = _Ranked(cases, groups.owners()), summary.take(owner)
-        omitted = cases.take(entries)
+    def without(self, fit: Summarised, entries: Ints, owner: Ints) -> Summary:
+        ranked, whole = _Ranked(fit.cases, fit.groups.owners()), fit.summary.take(owner)
+        omitted = fit.cases.take(entries)
         median, place = ranked.median_without(entries)
         loss = ranked.loss_at(place) - omitted.weights() * np.abs(
             omitted.target[0] - ranked.target[place]

@@ -48,6 +48,11 @@ class Terms(NamedTuple):
     weight: Summand | None
     residuals: Sequence[Summand]
 
+    @property
+    def fixed_point(self) -> bool:
+        """Whether the weights are even enough to be summed as integers."""
+        return self.weight is None or self.weight.fixed_point
+
 
 @dataclass(frozen=True, eq=False)
 class Summary(Table):
@@ -57,6 +62,13 @@ class Summary(Table):
     weight: Floats
     value: Floats  # (sets, components)
     loss: Floats
+
+
+class Summarised(NamedTuple):
+    cases: Cases
+    groups: Groups
+    summary: Summary
+    statistics: Statistics
 
 
 class Extremes(NamedTuple):
@@ -99,7 +111,6 @@ class Sides(NamedTuple):
 
 
 class Loss(ABC):
-    name: str
     impurity_scale = 1.0  # our loss per unit of scikit-learn's weighted impurity
 
     def cases(self, data: Dataset) -> Cases:
@@ -110,9 +121,7 @@ class Loss(ABC):
         """Fit a constant to each group. A constant response has a loss of exactly 0."""
 
     @abstractmethod
-    def without(
-        self, cases: Cases, groups: Groups, summary: Summary, entries: Ints, owner: Ints
-    ) -> Summary:
+    def without(self, fit: Summarised, entries: Ints, owner: Ints) -> Summary:
         """For each entry, its group (`owner`) fitted without it."""
 
     @abstractmethod
@@ -178,16 +187,17 @@ class AdditiveLoss(Loss):
         reach = self.reach(gain, left, right, extremes) * valid if extremes else None
         return Sides(gain, reach, left, right, admitted)
 
-    def without(
-        self, cases: Cases, groups: Groups, summary: Summary, entries: Ints, owner: Ints
-    ) -> Summary:
-        whole, omitted = summary.take(owner), cases.take(entries)
+    def without(self, fit: Summarised, entries: Ints, owner: Ints) -> Summary:
+        whole, omitted = fit.summary.take(owner), fit.cases.take(entries)
         weight, mean = omitted.weights(), whole.value.T
         rest = whole.weight - weight
         value = mean - (omitted.target - mean) * ratio(weight, rest)
-        # The group's loss is the rest's, plus what both parts pay for sharing one mean.
-        shared = weight * self.row_loss(omitted.target, mean) + rest * self.row_loss(value, mean)
-        return Summary(whole.rows - 1, rest, value.T, whole.loss - shared)
+        # Parting the row from the rest is a split, and leaves only the rest's loss. The residuals
+        # give its gain precisely, where a mean that is far from zero has been rounded.
+        own, weights = fit.statistics.sums(entries), fit.statistics.weight
+        total = whole.weight if weights is None else fit.groups.sum(weights).take(owner)
+        gain = self.score(own) + self.score([total - own[0], *(-sums for sums in own[1:])])
+        return Summary(whole.rows - 1, rest, value.T, whole.loss - gain)
 
     def level_keys(
         self, cases: Cases, level: Ints, counts: Floats, omitted: Ints

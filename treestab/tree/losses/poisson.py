@@ -14,12 +14,14 @@ from treestab.tree.losses.base import (
     Cases,
     Extremes,
     Statistics,
+    Summarised,
     Summary,
     Sums,
     centre,
 )
 
 NO_CLAIMS = 1e-9  # a count below this share of its expectation is rounding
+SERIES_BELOW = 1e-4
 JUST_ABOVE_MINUS_ONE = np.nextafter(-1, 0)
 
 
@@ -28,7 +30,6 @@ class Poisson(AdditiveLoss):
     shrinks: bool  # rpart draws each node's rate towards the root's
     needs_claims: bool  # scikit-learn allows no child without claims
 
-    name = "poisson"
     impurity_scale = 2.0
 
     def cases(self, data: Dataset) -> Cases:
@@ -47,6 +48,10 @@ class Poisson(AdditiveLoss):
         expected, excess = sums[0], sums[1]
         relative = np.maximum(ratio(excess, expected), JUST_ABOVE_MINUS_ONE)
         half = (expected + excess) * np.log1p(relative) - excess
+        # Those two terms cancel for a tiny relative excess, and a series takes their place.
+        tiny = np.flatnonzero(np.abs(relative) < SERIES_BELOW)
+        r = relative.take(tiny)
+        half.put(tiny, np.take(excess, tiny) * r * (1 / 2 - r / 6 + r * r / 12))
         return np.asarray(2 * np.maximum(half, 0))
 
     def reach(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
@@ -67,13 +72,11 @@ class Poisson(AdditiveLoss):
     def can_be(self, sums: Sums) -> Bools:
         return super().can_be(sums) & (sums[0] + sums[1] > -NO_CLAIMS * sums[0])
 
-    def without(
-        self, cases: Cases, groups: Groups, summary: Summary, entries: Ints, owner: Ints
-    ) -> Summary:
-        rest = super().without(cases, groups, summary, entries, owner)
+    def without(self, fit: Summarised, entries: Ints, owner: Ints) -> Summary:
+        rest = super().without(fit, entries, owner)
         # Without its only claim a group's rate is exactly 0, which subtraction would miss.
-        claims = np.sign(cases.target[0])
-        rest.value[groups.sum(claims)[owner] == claims[entries]] = 0
+        claims = np.sign(fit.cases.target[0])
+        rest.value[fit.groups.sum(claims)[owner] == claims[entries]] = 0
         return rest
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:

@@ -21,8 +21,6 @@ SKEW = 4  # residuals that reach this many times as far one way get a finer boun
 
 
 class Squared(AdditiveLoss):
-    name = "squared"
-
     def summarise(self, cases: Cases, groups: Groups) -> tuple[Summary, Statistics]:
         weight, mean, deviations = centre(cases, groups)
         if len(deviations) == 2:  # two classes mirror each other, so one serves for both
@@ -35,7 +33,7 @@ class Squared(AdditiveLoss):
         return ratio(_squared_norm(sums[1:]), sums[0])
 
     def sides(self, lines: Lines, terms: Terms, extremes: Extremes | None) -> Sides:
-        if terms.weight and not terms.weight.fixed_point:
+        if not terms.fixed_point:
             return super().sides(lines, terms, extremes)
         # The sides' residuals sum to S and -S, so the gain is S^2 W / (W_left W_right).
         spacing = lines.spacing
@@ -67,8 +65,6 @@ class Squared(AdditiveLoss):
 
 
 class Gini(Squared):
-    name = "gini"
-
     def cases(self, data: Dataset) -> Cases:
         classes = np.arange(len(data.response.levels))[:, None]
         return super().cases(data)._replace(target=(data.response.values == classes).astype(float))
