@@ -156,6 +156,21 @@ def test_bounds_rule_out_points_beyond_them(folder):
     assert all(0 <= tip.past <= 10 for row in rows for tip in (row.down, row.up) if tip)
 
 
+def test_a_response_outside_the_bounds_gets_no_point_outside_them(folder):
+    assert treestab.tipping("data.csv", min=5, max=6).rows == ()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_nearest_poisson_rows_are_the_nearest_of_all(seed):
+    frame = table("counts", 40, 5, seed).assign(x4=lambda frame: (frame["x4"] * 4).astype(int))
+    frame["y"] += np.random.default_rng(seed).poisson(frame["years"] * 8 * frame["x0"])
+    options = {"exposure": "years", "categorical": "x4", "min_leaf": 3}
+    everyone, nearest = (treestab.tipping(frame, top=top, **options).rows for top in (40, 3))
+    assert [row.distance for row in nearest] == pytest.approx(
+        [row.distance for row in everyone[:3]], 1e-4
+    )
+
+
 def test_a_lower_node_is_judged_on_its_own_rows(folder):
     frame = pd.read_csv("diabetes.csv")
     lower = treestab.tipping(frame, node="R")

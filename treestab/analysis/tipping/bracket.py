@@ -8,8 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from treestab.analysis.tipping.estimate import estimated_distances
+from treestab.analysis.tipping.omission import rival_sides, support_for_leader
 from treestab.analysis.tipping.probe import Probe
 from treestab.arrays import Floats, Ints
+from treestab.tree.losses.base import AdditiveLoss
 from treestab.work import in_parallel, report_progress
 
 FINE_STEPS = 2.0 ** np.arange(-7, 14)  # in standard deviations of the response
@@ -35,11 +38,28 @@ class Bracketer:
 
     def __init__(self, probe: Probe, room: Floats) -> None:
         self._probe, self._values = probe, probe.fitted.data.response.values
-        unit = self._values.std() or np.abs(self._values).max()
+        self._unit = unit = self._values.std() or np.abs(self._values).max()
         self._steps = unit * (FINE_STEPS if _is_small(probe) else COARSE_STEPS)
         self._finest = unit * FINE_STEPS[0]
         self._room = np.minimum(room, self._steps[-1])
         self._brackets: dict[tuple[int, int], Bracket] = {}
+
+    def likely_rows(self, count: int) -> Ints:
+        """The rows worth refitting for."""
+        probe, everyone = self._probe, np.arange(len(self._values))
+        if isinstance(loss := probe.fitted.training.loss, AdditiveLoss):
+            distances = estimated_distances(probe, loss, self._unit * FINE_STEPS, self._room)
+            return np.argsort(distances, kind="stable")[: 2 * count + 4]
+        if _is_small(probe) and len(everyone) <= 10 * count:
+            return everyone
+        # With no sums to go by: the rows that the contest leans on, and each column's extremes.
+        lanes, rival = probe.fitted.training.lanes, next(iter(rival_sides(probe)), everyone >= 0)
+        leaning = np.argsort(
+            support_for_leader(probe, probe.goes_left, rival, everyone), kind="stable"
+        )
+        codes = lanes.codes[np.unique(lanes.source[~lanes.categorical]), :-1]
+        extremes = np.append(codes.argmin(axis=1), codes.argmax(axis=1))[:count]
+        return np.unique(np.concatenate([leaning[: count // 2 + 1], leaning[-count:], extremes]))
 
     def _bracket(self, row: int, direction: int) -> Bracket:
         new = Bracket(row, direction, self._room[int(direction > 0), row])
@@ -97,14 +117,3 @@ class Bracketer:
 
 def _is_small(probe: Probe) -> bool:
     return len(probe.rows) * len(probe.fitted.training.lanes) <= SMALL_CELLS
-
-
-def likely_rows(probe: Probe, support: Floats, count: int) -> Ints:
-    """Every row of a small node; otherwise those that the contest leans on, and the extremes."""
-    lanes = probe.fitted.training.lanes
-    if _is_small(probe) and len(probe.rows) <= 10 * count:
-        return np.arange(len(probe.rows))
-    codes = lanes.codes[np.unique(lanes.source[~lanes.categorical]), :-1]
-    extremes = np.append(codes.argmin(axis=1), codes.argmax(axis=1))[:count]
-    leaning = np.argsort(support, kind="stable")
-    return np.unique(np.concatenate([leaning[: count // 2 + 1], leaning[-count:], extremes]))

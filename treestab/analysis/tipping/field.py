@@ -1,8 +1,9 @@
-"""Every candidate of the split in question, under squared loss, as lines in one row's response.
+"""Every candidate of the split in question, as lines in one row's response.
 
-With S the sum of weighted residuals on the left and k = sqrt(W / (W_left W_right)), a candidate's
-signed root gain is k S. Adding t to a row's weighted response adds k W_right / W times t to that if
-the row is on the left, and -k W_left / W times t if it is on the right.
+Under squared loss, with S the sum of weighted residuals on the left and k = sqrt(W / (W_left
+W_right)), a candidate's signed root gain is k S. Adding t to a row's weighted response adds k
+W_right / W times t to that if the row is on the left, and -k W_left / W times t if it is on the
+right.
 """
 
 import math
@@ -29,6 +30,10 @@ class Partitions(Table):
     moved: Floats
     allowed: Bools
     left_weights: Floats  # (partitions, 2): weight on its left from the winner's left, and right
+
+    def left_sums(self) -> tuple[Floats, Floats]:
+        """The weight on each one's left, and the sum of the residuals there."""
+        return self.left_weights.sum(axis=1), self.root_gain / (self.slope_left - self.slope_right)
 
 
 class Field:
@@ -125,14 +130,9 @@ class NumericLane:
             ends.append((since, until))
         first = np.append(0, np.cumsum(self.is_target))[self.first_cut]
 
-        def over_own_sides(best: np.ufunc, right: Floats, left: Floats, none: float) -> Floats:
-            earlier = best.accumulate(np.append(none, right))
-            later = best.accumulate(np.append(left, none)[::-1])[::-1]
-            return np.asarray(best(earlier, later)[first])
-
         return (
-            over_own_sides(np.maximum, ends[0][0], ends[1][0], -np.inf),
-            over_own_sides(np.minimum, ends[0][1], ends[1][1], np.inf),
+            own_best(np.maximum, ends[0][0], ends[1][0], -np.inf)[first],
+            own_best(np.minimum, ends[0][1], ends[1][1], np.inf)[first],
         )
 
 
@@ -148,7 +148,7 @@ class CategoricalLane:
         means = self.sums[RESIDUAL] / self.sums[WEIGHT]
         self.means = means[np.searchsorted(keys, keys)]  # levels that tie have one mean
 
-    def rays(self, level: int, direction: int) -> Rays:
+    def partitions(self, level: int) -> tuple[Partitions, Bools]:
         """Cuts of the other levels' order, with this level on the right and then on the left."""
         own, others = self.sums[:, [level]], np.delete(self.sums, level, axis=1)
         left, right = prefix_sums(others)
@@ -158,11 +158,16 @@ class CategoricalLane:
                 self._field.partitions(left[:, :-1] + own, right[:, :-1]),
             ]
         )
-        count = others.shape[1]
-        has_level = np.arange(2 * count) >= count
+        return cuts, np.arange(len(cuts)) >= others.shape[1]
+
+    def rays(self, level: int, direction: int) -> Rays:
+        (cuts, has_level), count = self.partitions(level), len(self.means) - 1
         # Each cut is a candidate on one side of the moment at which the level passes a neighbour.
         passes = np.tile(
-            direction * (np.delete(self.means, level) - self.means[level]) * own[WEIGHT], 2
+            direction
+            * (np.delete(self.means, level) - self.means[level])
+            * self.sums[WEIGHT, level],
+            2,
         )
         ends_then = has_level == (direction > 0)
         place = np.tile(np.arange(1, count + 1), 2)
@@ -175,6 +180,12 @@ class CategoricalLane:
             precedence=self._field.batch.training.lanes.precedence(np.array(self.lane), place),
         )
         return both_signs(rays.take(cuts.allowed & (rays.start < rays.end)))
+
+
+def own_best(best: np.ufunc, right: Floats, left: Floats, none: float) -> Floats:
+    """For a row before each cut: the best `right` of earlier cuts and `left` of the others."""
+    earlier = best.accumulate(np.append(none, right))
+    return np.asarray(best(earlier, best.accumulate(np.append(left, none)[::-1])[::-1]))
 
 
 def both_signs(rays: Rays) -> Rays:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treestab.analysis.splits import Split
-from treestab.analysis.tipping.bracket import Bracketer, likely_rows
-from treestab.analysis.tipping.omission import rival_sides, support_for_leader
+from treestab.analysis.tipping.bracket import Bracketer
 from treestab.analysis.tipping.probe import Probe
 from treestab.analysis.tipping.solve import DIRECTIONS, Solver
 from treestab.options.tipping import Tipping
+from treestab.tree.losses.base import AdditiveLoss
 from treestab.work import in_parallel
 
 # Shares of the distance by which to try going beyond a point. Some tip only at the point itself.
@@ -52,6 +52,7 @@ class Points:
             -np.inf if asked.min is None else asked.min, 0 if model.loss == "poisson" else -np.inf
         )
         highest = np.inf if asked.max is None else asked.max
+        self._bounds = lowest, highest
         self._room = np.maximum([values - lowest, highest - values], 0)
         self._bracketer = Bracketer(probe, self._room)
         self._entry = np.argsort(probe.rows)
@@ -67,17 +68,20 @@ class Points:
                 for direction in DIRECTIONS:
                     self.solver.distance(int(self._entry[row]), direction)
         else:
-            rival = next(iter(rival_sides(probe)), np.ones(tried, dtype=bool))
-            likely = likely_rows(
-                probe, support_for_leader(probe, probe.goes_left, rival, np.arange(tried)), top
-            )
-            chosen, tried = self._bracketer.nearest(likely, top), len(likely)
+            likely = self._bracketer.likely_rows(top)
+            chosen = self._bracketer.nearest(likely, top)
+            tried = tried if isinstance(probe.fitted.training.loss, AdditiveLoss) else len(likely)
         rows = [row for row in in_parallel(self._row, chosen) if row.nearest]
         return sorted(rows, key=lambda row: (float(f"{row.distance:.9g}"), row.row))[:top], tried
 
     def _row(self, row: int) -> TippingRow:
         position, number = int(self._probe.positions[row]), int(self._probe.fitted.data.rows[row])
-        down, up = (self._tip(row, direction) for direction in DIRECTIONS)
+        # A response that starts outside the bounds may tip before it is inside them.
+        tips, (lowest, highest) = (
+            (self._tip(row, direction) for direction in DIRECTIONS),
+            self._bounds,
+        )
+        down, up = (tip if tip and lowest <= tip.at <= highest else None for tip in tips)
         return TippingRow(position, number, float(self._values[row]), down, up)
 
     def _tip(self, row: int, direction: int) -> Tip | None:

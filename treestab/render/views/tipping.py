@@ -44,7 +44,7 @@ def tipping(result: TippingResult) -> Iterator[Block]:
             result,
             list(result.omit.positions),
         )
-    if result.guarantee:
+    if result.tried:
         yield Heading("Revising every response")
         yield guarantee(result)
 
@@ -110,7 +110,10 @@ def revisions(result: TippingResult) -> Iterator[Block]:
     if lowest < 0 <= result.data.response.values.min():
         note += " No response is negative: --min 0 rules out such revisions."
     if 1 < result.tried < result.tree[result.node].rows:
-        note += f" The {result.tried} likeliest rows were tried; --row tries another."
+        note += (
+            f" Only {result.tried} likely rows were tried, so nearer ones may exist; --row tries "
+            "one."
+        )
     yield Grid(
         ["Row", "Now", "Tips at", "Change", "In sd", "Takes over"],
         "lrrrrl",
@@ -130,7 +133,8 @@ def omission(result: TippingResult) -> Paragraph:
 
 
 def guarantee(result: TippingResult) -> Paragraph:
-    assert result.guarantee
+    if result.guarantee is None:
+        return Paragraph("A safe margin can be proved only under squared loss.", "quiet")
     if not (radius := result.guarantee.radius):
         reason = (
             "another partition ties with it" if result.guarantee.exact else "none could be proved"

@@ -1,0 +1,84 @@
+"""Every row's tipping distance, roughly, for a loss that has sums but no closed form.
+
+Adding a given amount to any one row changes each candidate in one of only two ways: as a row on
+its left, or on its right. So one pass along each lane tries that amount for all rows at once.
+"""
+
+import numpy as np
+
+from treestab.analysis.tipping.field import (
+    WEIGHT,
+    CategoricalLane,
+    Field,
+    NumericLane,
+    Partitions,
+    own_best,
+)
+from treestab.analysis.tipping.probe import Probe
+from treestab.arrays import Bools, Floats, ratio
+from treestab.tree.losses.base import AdditiveLoss
+from treestab.work import in_parallel
+
+MOST_LEVELS = 1000  # a column with more is left out, since each level has candidates of its own
+
+
+def estimated_distances(probe: Probe, loss: AdditiveLoss, steps: Floats, room: Floats) -> Floats:
+    """By position; infinite where no step tips. `room` is (2, rows): downwards, then upwards."""
+    field, data = Field(probe), probe.fitted.data
+    lanes = probe.fitted.training.lanes
+    numeric = [NumericLane(field, lane) for lane in np.flatnonzero(~lanes.categorical).tolist()]
+    few_levels = np.flatnonzero(lanes.categorical & (lanes.size <= MOST_LEVELS)).tolist()
+    categorical = [_LevelCuts(CategoricalLane(field, lane), probe) for lane in few_levels]
+
+    def gains(cuts: Partitions, on_left: Bools | bool, amount: float) -> Floats:
+        weight, residual = cuts.left_sums()
+        left = [weight, residual + amount * on_left]
+        return loss.score(left) + loss.score([field.total[WEIGHT] - weight, amount - left[1]])
+
+    def lead(amount: float) -> Floats:
+        """For each row, the best target's root gain less the best other's."""
+        best = np.zeros((2, len(probe.rows)))
+        for lane in numeric:
+            right, left = (gains(lane.cuts, side, amount) for side in (False, True))
+            for kind, chosen in zip(best, (lane.is_target, ~lane.is_target), strict=True):
+                np.maximum(
+                    kind,
+                    own_best(np.maximum, right * chosen, left * chosen, 0)[lane.first_cut],
+                    out=kind,
+                )
+        for levels in categorical:
+            gain = gains(levels.cuts, levels.on_left, amount) * levels.cuts.allowed
+            for kind, chosen in zip(best, (levels.is_target, ~levels.is_target), strict=True):
+                np.maximum(kind, levels.best_for_rows(gain * chosen), out=kind)
+        return np.asarray(np.sqrt(best[0]) - np.sqrt(best[1]))
+
+    weight = data.weight.values[probe.rows] if data.weight else np.ones(len(probe.rows))
+    amounts = steps * np.median(weight)
+
+    def first_crossing(direction: int) -> Floats:
+        found, near, before = np.full(len(weight), np.inf), 0.0, lead(0)
+        for far in amounts[amounts <= 2 * (room[int(direction > 0), probe.rows] * weight).max()]:
+            after = lead(direction * far)
+            crosses = np.isinf(found) & (after > 0)
+            found[crosses] = (near + (far - near) * ratio(-before, after - before))[crosses]
+            near, before = far, after
+        found /= weight
+        return np.where(found <= room[int(direction > 0), probe.rows], found, np.inf)
+
+    distances = np.empty(len(weight))
+    distances[probe.rows] = np.minimum(*in_parallel(first_crossing, (-1, 1)))
+    return distances
+
+
+class _LevelCuts:
+    """For each level in turn, the cuts that it may meet as it moves through the order."""
+
+    def __init__(self, lane: CategoricalLane, probe: Probe) -> None:
+        self._level = lane.level
+        cuts, on_left = zip(*map(lane.partitions, range(len(lane.means))), strict=True)
+        self.cuts, self.on_left = Partitions.concat(cuts), np.concatenate(on_left)
+        self.is_target = probe.is_target(self.cuts.moved, lane.lane)
+
+    def best_for_rows(self, gain: Floats) -> Floats:
+        by_level = gain.reshape(self._level.max() + 1, -1)
+        return np.asarray(by_level.max(axis=1, initial=0)[self._level])
