@@ -94,6 +94,8 @@ def test_csv_is_the_frame_at_full_precision(cli):
         ("fit data.csv --max-dept 2", "--max-depth"),
         ("fit data.csv --exposure x --loss absolute", "--weight"),
         ("fit data.csv -o data.csv", "destroy"),
+        ("report data.csv -o review.pdf", "cannot write .pdf"),
+        ("predict diabetes.csv data.csv", "no column 'age', which the first table has"),
         ("report data.csv -o ./data.csv", "destroy"),
         ("perturb data.csv --row 7 --omit", "from 1 to 6"),
         ("perturb data.csv --row 0 --omit", "from 1 to 6"),
@@ -226,6 +228,17 @@ def test_dates_and_ordered_levels_print_as_themselves(cli):
         "d.csv", index=False
     )
     assert "day <= 2024-01-31 and size <= M" in cli("fit d.csv --ordered size=S,M,L").said
+
+
+def test_long_names_stay_apart_and_numbers_whole(cli):
+    stem = "a_very_long_column_name_" * 3
+    frame = pd.read_csv("diabetes.csv").rename(columns={"s5": f"{stem}one", "bmi": f"{stem}two"})
+    frame.to_csv("long.csv", index=False)
+    text = cli("fit long.csv").out.partition("Candidates")[2]
+    assert all(part in text for part in ("one", "two", "4.60015", "27.25"))
+    assert stem + "two" in cli("fit long.csv --full").out.partition("Settings")[0].replace(
+        " ", ""
+    ).replace("\n", "")
 
 
 def test_unseen_levels_and_gaps_go_to_the_larger_child(cli):

@@ -2,6 +2,7 @@
 
 import dataclasses
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeRegressor
@@ -70,3 +71,27 @@ def test_diff_checks_a_fitted_estimator_against_the_old_table(folder):
     estimator = DecisionTreeRegressor(max_depth=1).fit(frame[["x"]], -frame["y"])
     with pytest.raises(treestab.InputError, match="root"):
         treestab.diff(frame, frame, like=estimator)
+
+
+def test_numpy_scalars_are_numbers(folder):
+    result = treestab.resample(
+        "data.csv", max_depth=np.int64(2), min_gain=np.float64(0.01), replicates=np.int64(5)
+    )
+    assert (result.to_dict()["replicates"], result.to_dict()["input"]["settings"]["max_depth"]) == (
+        5,
+        2,
+    )
+    assert treestab.perturb("data.csv", row=np.int64(5), omit=np.True_).change == "flip"
+
+
+def test_other_kinds_of_data_are_refused():
+    with pytest.raises(treestab.InputError, match="DataFrame, not ndarray"):
+        treestab.fit(np.ones((3, 2)))
+
+
+def test_the_levels_of_a_grouped_frame_are_predictors(folder):
+    means = pd.read_csv("penguins.csv").groupby(["species", "year"])[["body_mass_g"]].mean()
+    assert treestab.fit(means).to_dict()["input"]["predictors"] == {
+        "species": "categorical",
+        "year": "numeric",
+    }

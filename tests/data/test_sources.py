@@ -82,7 +82,7 @@ def test_parquet(read, clean):
 def test_parquet_without_the_extra(read, monkeypatch):
     saved = pd.read_csv(CLEAN).to_parquet()
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(InputError, match=r"treestab\[parquet\]"):
+    with pytest.raises(InputError, match="`parquet` extra"):
         read(saved)
 
 

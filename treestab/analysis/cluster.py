@@ -17,7 +17,7 @@ def on_cluster(address: str, resampler: Resampler) -> Iterator[Replicates]:
         import distributed
     except ImportError:
         raise InputError(
-            "--scheduler needs Dask: install treestab with its `cluster` extra."
+            "--scheduler needs the `cluster` extra: pip install 'dask[distributed]'"
         ) from None
     dask: Any = distributed
     try:

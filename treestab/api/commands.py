@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
+import numpy as np
+
 from treestab.analysis import fit as fitting
 from treestab.analysis import perturb as perturbing
 from treestab.analysis import report as reporting
@@ -68,7 +70,10 @@ def perturb(
     Give `row` and one action, as in `row=6, set=0.1`, or let actions name their own rows, as in
     `set={6: 0.1}, omit=[2, 3]`. An int is a row number, and text may be a label.
     """
-    request, edits = Request("perturb", options, data, at), edits_from(row, set, add, omit)
+    request, edits = (
+        Request("perturb", options, data, at),
+        edits_from(row, set, add, bool(omit) if isinstance(omit, np.bool_) else omit),
+    )
     with request.working():
         fitted = request.fit(data)
         records = None if at is None else load_records(at, fitted.data, request.reading)
@@ -89,7 +94,7 @@ def loo(
     request = Request("loo", options, data)
     check_number("top", top, 1, whole=True)
     check_number("verify", verify, 0, whole=True)
-    if group and verify:
+    if group is not None and verify:
         raise InputError("--verify does not go with --group, which makes plain refits already.")
     with request.working():
         return request.finish(results.Loo, leaving_out.loo(request.fit(data, group), top, verify))

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import Any, TypedDict, TypeVar
 
+import numpy as np
+
 from treestab.analysis.fitting import Fitted
 from treestab.analysis.gate import check
 from treestab.analysis.result import Result
@@ -100,7 +102,10 @@ class Request:
             yield
 
     def fit(self, source: Source, group: str | None = None) -> Fitted:
-        fitted = Fitted.of(load(source, self.reading, self.model.loss, group), self.model)
+        fitted = Fitted.of(
+            load(source, self.reading, self.model.loss, None if group is None else str(group)),
+            self.model,
+        )
         if self._estimator is not None:
             estimator.check_reproduced(self._estimator, fitted)
         return fitted
@@ -127,5 +132,7 @@ def _tidy(name: str, value: Any) -> Any:
     if name in LISTS:
         is_list = isinstance(value, Iterable) and not isinstance(value, str)
         return tuple(map(str, value if is_list else [value]))
+    if isinstance(value, np.generic):
+        value = value.item()
     is_text = name == "baseline" or name in Reading.__annotations__
     return str(value) if is_text else value

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 PASSED, BREACHED = 0, 1
 ENDINGS = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html"}
+NOT_WRITTEN = (".pdf", ".xlsx", ".xls", ".docx", ".parquet", ".png", ".gz")
 Values = dict[str, Any]
 
 
@@ -82,6 +83,10 @@ class Command(click.Command):
         inputs = [*files, values.get("at"), values.get("baseline"), settings.path]
         inputs += ["/dev/stdin"] if "-" in inputs and Path("/dev/stdin").is_file() else []
         refuse_to_overwrite([printing.output, printing.junit], inputs)
+        if (ending := Path(printing.output or "").suffix.lower()) in NOT_WRITTEN:
+            raise InputError(
+                f"treestab cannot write {ending} files. Use one of {', '.join(ENDINGS)}."
+            )
         if printing.junit in ("", "-"):
             raise InputError("--junit needs the name of a file.")
 

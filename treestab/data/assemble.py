@@ -11,6 +11,8 @@ from treestab.data.names import find_name, matching_names
 from treestab.data.predictors import Selection, column_like
 from treestab.data.response import unusable_rows
 from treestab.data.sources import Opened
+from treestab.data.text import quote
+from treestab.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,13 @@ class Assembler:
 
     def find(self, like: Column) -> str:
         """This table's name for a column of the first one."""
-        return find_name(like.name, self.opened.table.columns, "the first table's column")
+        columns = self.opened.table.columns
+        if not matching_names(like.name, columns):
+            raise InputError(
+                f"There is no column {quote(like.name)}, which the first table has. "
+                "Add it, rename the one that holds it, or leave it out of both with --ignore."
+            )
+        return find_name(like.name, columns, "the first table")
 
     def column_like(self, like: Column) -> Column:
         return column_like(self.converter, self.find(like), like)

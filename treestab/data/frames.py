@@ -27,11 +27,12 @@ def read_frame(frame: pd.DataFrame) -> Table:
         raise InputError("The table is empty. It needs at least one row and one column.")
     header = [_spell_name(name) for name in frame.columns]
     columns = [read_series(series) for _, series in frame.items()]
-    index = frame.index
-    name = _spell_name(index.name)
-    if index.nlevels == 1 and name not in header and _names_rows(index):
-        header.insert(0, name)
-        columns.insert(0, read_series(index.to_series()))
+    for level in reversed(range(frame.index.nlevels)):
+        index = frame.index.get_level_values(level)
+        is_data = _names_rows(index) if frame.index.nlevels == 1 else index.name is not None
+        if is_data and (name := _spell_name(index.name)) not in header:
+            header.insert(0, name)
+            columns.insert(0, read_series(index.to_series()))
     return name_columns(header, columns, "The table")
 
 

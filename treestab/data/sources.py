@@ -44,6 +44,8 @@ class Opened:
 
 
 def source_name(source: Source) -> str:
+    if not isinstance(source, pd.DataFrame | str | os.PathLike):
+        raise InputError(f"Data must be a path or a pandas DataFrame, not {type(source).__name__}.")
     return "DataFrame" if isinstance(source, pd.DataFrame) else os.fspath(source)
 
 
@@ -149,7 +151,9 @@ def _read_parquet(raw: bytes) -> pd.DataFrame:
     try:
         from pyarrow import ArrowException, parquet
     except ImportError as error:
-        raise InputError("Reading Parquet needs: pip install 'treestab[parquet]'") from error
+        raise InputError(
+            "Reading Parquet needs the `parquet` extra: pip install pyarrow"
+        ) from error
     try:
         file = parquet.ParquetFile(io.BytesIO(raw))
         about = file.metadata

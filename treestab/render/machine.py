@@ -14,6 +14,7 @@ from treestab.render.payload import payload
 from treestab.render.table import table
 
 ROWS_AT_ONCE = 20_000
+_INDENTED = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY  # options may be NumPy scalars
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NEEDS_QUOTES = re.compile(r'[",;]')
 _UNESCAPED_CONTROLS = re.compile(b"\x7f|\xc2[\x80-\x9f]")
@@ -26,7 +27,7 @@ def to_json(result: Result) -> Iterator[bytes]:
         yield separator + b"\n  " + orjson.dumps(key) + b": "
         separator = b","
         if not isinstance(value, Iterator):
-            yield _inert(orjson.dumps(value, list, orjson.OPT_INDENT_2)).replace(b"\n", b"\n  ")
+            yield _inert(orjson.dumps(value, list, _INDENTED)).replace(b"\n", b"\n  ")
             continue
         opening = b"["
         while entries := list(islice(value, ROWS_AT_ONCE)):

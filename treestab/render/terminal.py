@@ -108,6 +108,8 @@ def _grid(grid: Grid, console: Console) -> Iterator[Text]:
     def lines(cells: list[Text], at_bottom: bool = False) -> Iterator[Text]:
         columns = []
         for cell, width, align in zip(cells, widths, grid.align, strict=True):
+            if max(map(cell_len, cell.plain.split(" "))) > width:  # better there than in a number
+                cell.plain = cell.plain.replace(_GLUE, " ")
             columns.append(
                 list(cell.wrap(console, width, justify="right" if align == "r" else "left"))
             )

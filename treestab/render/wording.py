@@ -16,7 +16,9 @@ LONGEST_NAME = 60
 
 
 def short(text: str, longest: int = LONGEST_NAME) -> str:
-    return text if len(text) <= longest else text[: longest - 3] + "..."
+    """Cut in the middle, since names that begin alike often end differently."""
+    tail = longest // 3
+    return text if len(text) <= longest else f"{text[: longest - tail - 3]}...{text[-tail:]}"
 
 
 def sentence(text: str) -> str:

@@ -17,7 +17,7 @@ from treestab.render.views.intake import intake
 
 
 def document(result: Result, full: bool = False) -> list[Block]:
-    return [intake(result), *body(result, full), *check(result)]
+    return [intake(result, full), *body(result, full), *check(result)]
 
 
 def body(result: Result, full: bool = False) -> Iterator[Block]:

@@ -33,7 +33,7 @@ def notices(result: Result) -> list[str]:
     return [*result.notices, *result.data.origin.notices, *about_other]
 
 
-def intake(result: Result) -> Facts:
+def intake(result: Result, full: bool = False) -> Facts:
     data, other = result.data, second_table(result)
     pairs = [("Old" if isinstance(result, DiffResult) else "Data", _rows(data))]
     pairs += [("New", _rows(other))] if other else []
@@ -41,7 +41,10 @@ def intake(result: Result) -> Facts:
     response += [f"weighted by {short(data.weight.name)}"] if data.weight else []
     response += [f"per unit of {short(data.exposure.name)}"] if data.exposure else []
     pairs.append(("Response", f"{response[0]} ({', '.join(response[1:])})"))
-    pairs.append(("Predictors", listing([*map(_typed, data.predictors)], MOST_COLUMNS) or "none"))
+    predictors = [_typed(column, full) for column in data.predictors]
+    pairs.append(
+        ("Predictors", listing(predictors, len(predictors) if full else MOST_COLUMNS) or "none")
+    )
     set_aside = {
         **(other.origin.columns_set_aside if other else {}),
         **data.origin.columns_set_aside,
@@ -73,8 +76,8 @@ def _rows(records: Records) -> str:
     return f"{name}: " + ", ".join([count(len(records), "row") + " used", *set_aside])
 
 
-def _typed(column: Column) -> str:
+def _typed(column: Column, full: bool) -> str:
     kind = {"categorical": count(len(column.levels), "level"), "numeric": ""}.get(
         column.kind, column.kind
     )
-    return short(column.name) + (f" ({kind})" if kind else "")
+    return (column.name if full else short(column.name)) + (f" ({kind})" if kind else "")
