@@ -1,5 +1,6 @@
 """The entry point, and the one place where outcomes become exit codes."""
 
+import gc
 import sys
 import traceback
 from collections.abc import Sequence
@@ -60,4 +61,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
-    sys.exit(run())
+    # The collector finds little here, and walks every imported module again and again to find it.
+    gc.set_threshold(100_000)
+    code = run()
+    gc.freeze()
+    sys.exit(code)
