@@ -69,8 +69,8 @@ class Cuts(Table):
         below, above = np.empty(len(self)), np.empty(len(self))
         for index in column[distinct(column)[0]]:
             here = np.flatnonzero(column == index)
-            below[here] = lanes.values[index][self.low[here]]
-            above[here] = lanes.values[index].take(self.high[here], mode="clip")
+            below[here] = lanes.values[index].of(self.low[here])
+            above[here] = lanes.values[index].of(self.high[here])
         threshold = midpoint(below, above, upper_takes_equal=training.model.like == "rpart")
         if training.model.like == "rpart":
             # An ordered level on the threshold goes with the lower ones, unlike a number.

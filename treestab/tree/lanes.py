@@ -21,12 +21,25 @@ EXHAUSTIVE_LEVELS = 10  # with three or more classes, every subset of this many 
 
 
 @dataclass(frozen=True, eq=False)
+class Values:
+    """What a column's codes stand for. Pointing into its cells takes half the room of a copy."""
+
+    cells: Floats
+    examples: Ints  # a cell for each code, from 1
+
+    def of(self, codes: Ints) -> Floats:
+        """Infinite for the code of a missing value."""
+        present = self.cells.take(self.examples.take(codes - 1, mode="clip"))
+        return np.where(codes > len(self.examples), np.inf, present)
+
+
+@dataclass(frozen=True, eq=False)
 class Lanes:
     """Codes run from 1 to `size`; `size + 1` is missing and `size + 2` pads a short node."""
 
     codes: Ints  # (sources, rows + 1); the extra row is the padding
     coarse: Ints  # the same, scaled down to COARSE_BITS
-    values: tuple[Floats, ...]  # per column: the value of each code, infinite for missing
+    values: tuple[Values, ...]  # per column
     # The rest have one entry per lane.
     source: Ints  # its row of `codes`
     column: Ints
@@ -78,13 +91,14 @@ def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Lanes
     codes = np.empty((len(columns) + two_lanes.sum(), rows + 1), dtype=np.uint32)
     coarse = np.empty(codes.shape, dtype=np.uint8)
 
-    def rank(index: int) -> Floats:
+    def rank(index: int) -> Values:
         values = _rank(columns[index], gaps[index], out=codes[sources[index]])
+        size = len(values.examples)
         if two_lanes[index]:
             last = codes[sources[index]]
-            codes[sources[index] + 1] = np.where(last == len(values) - 1, MISSING_FIRST, last)
+            codes[sources[index] + 1] = np.where(last == size + 1, MISSING_FIRST, last)
         own = slice(sources[index], sources[index] + 1 + two_lanes[index])
-        coarse[own] = _coarse_codes(len(values) - 2).take(codes[own])
+        coarse[own] = _coarse_codes(size).take(codes[own])
         return values
 
     indices = range(len(columns))
@@ -106,7 +120,7 @@ def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Lanes
     fixed_order = np.zeros((len(lanes), EXHAUSTIVE_LEVELS + 3))
     for keys, (*_, order) in zip(fixed_order, lanes, strict=True):
         keys[1 : len(order) + 1] = np.argsort(order)
-    size = np.array([len(table) - 2 for table in values], dtype=np.intp)[owner]
+    size = np.array([len(each.examples) for each in values], dtype=np.intp)[owner]
     categorical = np.array([column.kind == "categorical" for column in columns], dtype=bool)[owner]
     ordered = np.array([column.kind == "ordered" for column in columns], dtype=bool)[owner]
     return Lanes(
@@ -125,19 +139,21 @@ def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Lanes
     )
 
 
-def _rank(column: Column, has_gaps: bool, out: Ints) -> Floats:
-    """Write the column's codes to `out`, and return the value of each code."""
+def _rank(column: Column, has_gaps: bool, out: Ints) -> Values:
+    """Write the column's codes to `out`, and return what they stand for."""
     cells = column.values
     if column.levels:
-        present = np.arange(len(column.levels), dtype=float)
-        out[:-1] = np.where(np.isnan(cells), len(present), cells) + 1
+        levels = np.arange(len(column.levels))
+        out[:-1] = np.where(np.isnan(cells), len(levels), cells) + 1
+        values = Values(levels.astype(float), levels)
     else:
         order, ordered = _sort(np.where(np.isnan(cells), LAST, cells) if has_gaps else cells)
         is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]])
         out[order] = np.cumsum(is_new, dtype=np.uint32)
-        present = ordered.take(np.flatnonzero(is_new))[: -1 if has_gaps else None]
-    out[-1] = len(present) + 2
-    return np.concatenate([[np.inf], present, [np.inf]])
+        examples = order.take(np.flatnonzero(is_new)).astype(np.int32)
+        values = Values(cells, examples[:-1] if has_gaps else examples)
+    out[-1] = len(values.examples) + 2
+    return values
 
 
 def _coarse_codes(size: int) -> Ints:
