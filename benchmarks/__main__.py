@@ -1,6 +1,7 @@
 """`python -m benchmarks [SECTION...] [FILE.csv...]`: treestab beside its peers, in one run.
 
-Each file named is timed as real data, with its last column as the response.
+Each file named is timed as real data, with its last column as the response. If it has a column
+`exposure`, it is also timed under Poisson loss.
 """
 
 import subprocess
@@ -26,9 +27,9 @@ x = table.iloc[:, :-1].apply(lambda c: c if c.dtype.kind in "fi" else pandas.fac
 sklearn.tree.DecisionTreeRegressor(max_depth=6).fit(x, table.iloc[:, -1])
 """
 MEMORY = """
-import resource, treestab; from benchmarks.shapes import table
-treestab.loo(table("smooth", 1_000_000), max_depth=6, min_leaf=20, min_gain=0)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+import re, sys, treestab; from benchmarks.shapes import table
+treestab.loo(table(sys.argv[1], 1_000_000), max_depth=6, min_leaf=20, min_gain=0)
+print(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 """
 Line = tuple[str, float, float]  # the work, treestab's seconds, and the peer's
 
@@ -71,13 +72,14 @@ def losses(_: Path) -> Iterator[Line]:
 
 
 def scale(_: Path) -> Iterator[Line]:
-    """1,000,000 x 20, against treestab on 100,000 x 20"""
-    large, small = (
-        seconds(partial(treestab.loo, table("smooth", rows), **USUAL))
-        for rows in (1_000_000, 100_000)
-    )
-    peak = int(subprocess.check_output([sys.executable, "-c", MEMORY])) / 1e6  # Linux counts kB
-    yield f"loo (peak {peak:.2f} GB, with the table)", large, small
+    """1,000,000 x 20, against treestab on 100,000 x 20 (Linux only)"""
+    for kind in ("smooth", "noise", "claims"):
+        large, small = (
+            seconds(partial(treestab.loo, table(kind, rows), **USUAL))
+            for rows in (1_000_000, 100_000)
+        )
+        peak = int(subprocess.check_output([sys.executable, "-c", MEMORY, kind])) / 1e6
+        yield f"loo, {kind} (peak {peak:.2f} GB, with the table)", large, small
 
 
 def resampling(_: Path) -> Iterator[Line]:
@@ -146,6 +148,9 @@ def files(_: Path) -> Iterator[Line]:
 
 def real(folder: Path, path: Path) -> Iterator[Line]:
     yield from against_a_fit("library, depth 6", pd.read_csv(path), {"max_depth": 6}, "fit", "loo")
+    if "exposure" in (frame := pd.read_csv(path)):
+        counts = {"max_depth": 4, "loss": "poisson", "exposure": "exposure"}
+        yield from against_a_fit("Poisson, depth 4", frame, counts, "loo")
     script = process(sys.executable, "-c", SCRIPT, path, folder=folder)
     for form in ("text", "json", "csv"):
         whole = process(*TREESTAB, "loo", path, "--max-depth=6", f"--format={form}", folder=folder)

@@ -46,9 +46,3 @@ def _tables() -> dict[str, pd.DataFrame]:
 
 def _best(run: Callable[[], object]) -> float:
     return min(timeit.repeat(run, number=1, repeat=5))
-
-
-if __name__ == "__main__":
-    print(f"{'file':<28}{'treestab':>10}{'pandas':>10}{'allowed':>10}")
-    for label, ours, theirs in measure():
-        print(f"{label:<28}{ours:>9.3f}s{theirs:>9.3f}s{1.5 * theirs + 0.1:>9.3f}s")

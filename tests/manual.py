@@ -1,6 +1,7 @@
 """Keeps the manual true. Run as a module, it rewrites the command reference and all shown output.
 
-Each `$` line of a `console` block is run by the shell, in a copy of `sample_data/`.
+Each `$` line of a `console` block is run by the shell, in a copy of `sample_data/`. In the
+output shown, a line of three dots stands for any number of lines.
 """
 
 import os
@@ -54,15 +55,16 @@ def with_real_output(page):
                 encoding="utf-8",
             ).stdout
 
-        def rerun(block):
-            commands = re.findall(r"^\$ (.*)$", block[0], re.MULTILINE)
-            return (
-                "```console\n"
-                + "".join(f"$ {command}\n{run(command)}" for command in commands)
-                + "```"
-            )
+        def rerun(example):
+            shown, real = example[2], run(example[1])
+            parts = map(re.escape, re.split(r"^\.\.\.\n", shown, flags=re.MULTILINE))
+            is_true = re.fullmatch(".*".join(parts), real, re.DOTALL)
+            return f"$ {example[1]}\n{shown if is_true else real}"
 
-        return re.sub(r"```console\n.*?```", rerun, page.read_text("utf-8"), flags=re.DOTALL)
+        def rerun_all(block):
+            return re.sub(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", rerun, block[0], flags=re.MULTILINE)
+
+        return re.sub(r"```console\n.*?```", rerun_all, page.read_text("utf-8"), flags=re.DOTALL)
 
 
 def reference():
