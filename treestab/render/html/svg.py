@@ -13,7 +13,7 @@ from treestab.render.wording import date, number, short
 
 WIDTH = 440
 LARGEST = 1e300  # an axis stops here, so that its length is a number
-CHARACTER = 6.6  # the width to allow for one, in the chart's units
+CHARACTER = 7.4  # the width to allow for one, in the chart's units
 SHAPES = {
     "circle": "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
     "square": "m-4.5-4.5h9v9h-9z",
