@@ -73,7 +73,7 @@ def candidate_table(fitted: Fitted, node: int) -> CandidateTable:
 
     def describe(index: int) -> Candidate:
         cut = cuts.take(np.array([index]))
-        goes_left = cut.locate(training, sets.rows, lambda per_cut: per_cut)[1]
+        goes_left = cuts.locate_at(training, sets.rows, np.array([index]))[1]
         left, right = Frontier(training, sets.divide(goes_left)).summary.loss.tolist()
         crossed = np.count_nonzero(goes_left != challenge.goes_left)
         moved = np.array([min(crossed, len(goes_left) - crossed)])

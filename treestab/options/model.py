@@ -99,6 +99,11 @@ class Model:
         return max(self.min_split, 2 * self.min_leaf)
 
     @property
+    def upper_takes_equal(self) -> bool:
+        """Whether a number equal to a threshold goes with the higher values."""
+        return self.like == "rpart"
+
+    @property
     def prunes(self) -> bool:
         """Whether a split can be removed because of what happens elsewhere in the tree."""
         return bool(self.max_leaves or self.ccp_alpha or self.cp is not None)

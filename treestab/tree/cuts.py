@@ -53,6 +53,10 @@ class Cuts(Table):
             goes_left ^= codes == spread(self.moved)
         return places, goes_left
 
+    def locate_at(self, training: Training, rows: Ints, cut: Ints) -> tuple[Ints, Bools]:
+        """The same for rows paired with chosen cuts, or all set against one."""
+        return self.locate(training, rows, lambda per_cut: per_cut.take(cut))
+
     def divide(self, training: Training, sets: RowSets) -> RowSets:
         """The left child of every cut, then the right child of every cut."""
         parents = sets if np.array_equal(self.node, np.arange(len(sets))) else sets.take(self.node)
@@ -71,8 +75,8 @@ class Cuts(Table):
             here = np.flatnonzero(column == index)
             below[here] = lanes.values[index].of(self.low[here])
             above[here] = lanes.values[index].of(self.high[here])
-        threshold = midpoint(below, above, upper_takes_equal=training.model.like == "rpart")
-        if training.model.like == "rpart":
+        threshold = midpoint(below, above, training.model.upper_takes_equal)
+        if training.model.upper_takes_equal:
             # An ordered level on the threshold goes with the lower ones, unlike a number.
             threshold = np.where(lanes.ordered[self.lane], np.floor(threshold) + 0.5, threshold)
         side = np.where(lanes.missing_first[self.lane], LEFT, RIGHT)

@@ -39,7 +39,7 @@ def finish(training: Training, nodes: Nodes, roots: Ints, bars: Bars, rules: Rul
     """Prune grown trees, in place, and give their nodes the values that they predict."""
     prune(training, nodes, roots, bars)
     nodes = replace(nodes, value=training.loss.reported_value(nodes, bars.root_value[nodes.tree]))
-    return Forest(nodes, roots, rules, training.orders, training.model.like == "rpart")
+    return Forest(nodes, roots, rules, training.orders, training.model.upper_takes_equal)
 
 
 def grow(training: Training, sets: RowSets) -> Growth:

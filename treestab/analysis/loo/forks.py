@@ -24,7 +24,7 @@ class Forks(NamedTuple):
 def fork(frontier: Frontier, cuts: Cuts, winner_of: Ints, cut: Ints, omissions: Omissions) -> Forks:
     """`winner_of` has each node's own winner among the cuts, and `cut` each omission's choice."""
     training = frontier.training
-    place, goes_left = cuts.locate(training, omissions.row, lambda per_cut: per_cut.take(cut))
+    place, goes_left = cuts.locate_at(training, omissions.row, cut)
     is_numeric = (cuts.order == NONE).take(cut)
     is_lone_high = place == np.where(cuts.after != cuts.high, cuts.high, NONE).take(cut)
     missing_place = np.where(cuts.missing == 1, training.lanes.size[cuts.lane] + 1, NONE)

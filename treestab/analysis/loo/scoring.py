@@ -77,9 +77,7 @@ class Scorer:
 
     def score(self, cut: Ints, omissions: Omissions, omission: Ints) -> Scores:
         training = self.frontier.training
-        place, goes_left = self.cuts.locate(
-            training, omissions.row.take(omission), lambda per_cut: per_cut.take(cut)
-        )
+        place, goes_left = self.cuts.locate_at(training, omissions.row.take(omission), cut)
         side = cut + len(self.cuts) * ~goes_left
         allowed = self.can_spare_a_row.take(side)
         if isinstance(loss := training.loss, AdditiveLoss):
