@@ -116,4 +116,4 @@ class Bracketer:
 
 
 def _is_small(probe: Probe) -> bool:
-    return len(probe.rows) * len(probe.fitted.training.lanes) <= SMALL_CELLS
+    return len(probe) * len(probe.fitted.training.lanes) <= SMALL_CELLS

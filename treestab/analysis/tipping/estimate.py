@@ -23,7 +23,7 @@ MOST_LEVELS = 1000  # a column with more is left out, since each level has candi
 
 
 def estimated_distances(probe: Probe, loss: AdditiveLoss, steps: Floats, room: Floats) -> Floats:
-    """By position; infinite where no step tips. `room` is (2, rows): downwards, then upwards."""
+    """For each row; infinite where no step tips. `room` is (2, rows): downwards, then upwards."""
     field, data = Field(probe), probe.fitted.data
     lanes = probe.fitted.training.lanes
     numeric = [NumericLane(field, lane) for lane in np.flatnonzero(~lanes.categorical).tolist()]
@@ -37,7 +37,7 @@ def estimated_distances(probe: Probe, loss: AdditiveLoss, steps: Floats, room: F
 
     def lead(amount: float) -> Floats:
         """For each row, the best target's root gain less the best other's."""
-        best = np.zeros((2, len(probe.rows)))
+        best = np.zeros((2, len(probe)))
         for lane in numeric:
             right, left = (gains(lane.cuts, side, amount) for side in (False, True))
             for kind, chosen in zip(best, (lane.is_target, ~lane.is_target), strict=True):
@@ -52,22 +52,20 @@ def estimated_distances(probe: Probe, loss: AdditiveLoss, steps: Floats, room: F
                 np.maximum(kind, levels.best_for_rows(gain * chosen), out=kind)
         return np.asarray(np.sqrt(best[0]) - np.sqrt(best[1]))
 
-    weight = data.weight.values[probe.rows] if data.weight else np.ones(len(probe.rows))
-    amounts = steps * np.median(weight)
+    weight = data.weight.values if data.weight else np.ones(len(probe))
+    amounts, unrevised = steps * np.median(weight), lead(0)
 
     def first_crossing(direction: int) -> Floats:
-        found, near, before = np.full(len(weight), np.inf), 0.0, lead(0)
-        for far in amounts[amounts <= 2 * (room[int(direction > 0), probe.rows] * weight).max()]:
+        found, near, before = np.full(len(weight), np.inf), 0.0, unrevised
+        for far in amounts[amounts <= 2 * (room[int(direction > 0)] * weight).max()]:
             after = lead(direction * far)
             crosses = np.isinf(found) & (after > 0)
             found[crosses] = (near + (far - near) * ratio(-before, after - before))[crosses]
             near, before = far, after
         found /= weight
-        return np.where(found <= room[int(direction > 0), probe.rows], found, np.inf)
+        return np.where(found <= room[int(direction > 0)], found, np.inf)
 
-    distances = np.empty(len(weight))
-    distances[probe.rows] = np.minimum(*in_parallel(first_crossing, (-1, 1)))
-    return distances
+    return np.asarray(np.minimum(*in_parallel(first_crossing, (-1, 1))))
 
 
 class _LevelCuts:

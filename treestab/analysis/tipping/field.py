@@ -42,7 +42,7 @@ class Field:
     def __init__(self, probe: Probe) -> None:
         self.probe, frontier = probe, probe.challenge.frontier
         self.batch = Batch(frontier, np.zeros(1, dtype=np.intp))
-        weight, residual = frontier.statistics.sums(np.arange(len(probe.rows)))
+        weight, residual = frontier.statistics.sums(np.arange(len(probe)))
         on_left = probe.challenge.goes_left
         self.terms = np.array([weight, residual, np.ones(len(weight)), on_left, on_left * weight])
         self.total = self.terms.sum(axis=1)
@@ -88,28 +88,28 @@ class NumericLane:
     def cut_with(self, precedence: int) -> int:
         return int(np.searchsorted(self._precedence, precedence))
 
-    def highest(self, entry: int, direction: int) -> tuple[float, float]:
+    def highest(self, row: int, direction: int) -> tuple[float, float]:
         """The value and slope of the line that starts highest."""
         if self._best is None:
             return 0.0, 0.0
         gain = float(self.cuts.root_gain[self._best])
         slopes = (
-            self.cuts.slope_left if self.first_cut[entry] <= self._best else self.cuts.slope_right
+            self.cuts.slope_left if self.first_cut[row] <= self._best else self.cuts.slope_right
         )
         return abs(gain), math.copysign(1, gain) * direction * float(slopes[self._best])
 
-    def steepest(self, entry: int, direction: int) -> tuple[float, float]:
+    def steepest(self, row: int, direction: int) -> tuple[float, float]:
         """The value and slope of the line that rises fastest: a cut just beside the row."""
-        first, gain = self.first_cut[entry], self.cuts.root_gain
+        first, gain = self.first_cut[row], self.cuts.root_gain
         lines = [(-direction * gain[first - 1], -self.cuts.slope_right[first - 1])] if first else []
         lines += (
             [(direction * gain[first], self.cuts.slope_left[first])] if first < len(gain) else []
         )
         return max(lines, key=lambda line: line[1], default=(0.0, 0.0))
 
-    def rays(self, entry: int, direction: int, t: float, height: float) -> Rays:
+    def rays(self, row: int, direction: int, t: float, height: float) -> Rays:
         """The lines that are at least this high at t."""
-        first, gain = self.first_cut[entry], self.cuts.root_gain
+        first, gain = self.first_cut[row], self.cuts.root_gain
         slope = direction * np.append(self.cuts.slope_right[:first], self.cuts.slope_left[first:])
         cut = np.flatnonzero(np.abs(gain + slope * t) >= height)
         always = np.zeros(len(cut)), np.full(len(cut), np.inf)

@@ -37,7 +37,7 @@ def fewest_omissions(probe: Probe) -> Omission | None:
     """Positions are in the probe's data. Every set returned was confirmed by a refit."""
     if len(single := _single_rows(probe)) and probe.omit(single[:1, None])[0]:
         return Omission(single[:1], True)
-    rows = len(probe.rows)
+    rows = len(probe)
     refits = int(CELLS / (rows * (len(probe.fitted.training.lanes) + 10)))
     best = _against_rivals(probe, refits)
     for size in range(2, rows if best is None else len(best)):
@@ -86,16 +86,16 @@ def rival_sides(probe: Probe) -> list[Bools]:
 
     lanes = np.arange(len(training.lanes))
     cuts = Cuts.concat(scan_lines(challenge.frontier, 0 * lanes, lanes, best_targets))
-    rows = np.arange(len(probe.rows))
+    rows = np.arange(len(probe))
     return [
-        cuts.take(np.array([cut])).locate(training, rows, lambda per_cut: per_cut)[1]
+        cuts.locate_at(training, rows, np.array([cut]))[1]
         for cut in np.argsort(-cuts.gain, kind="stable")[:MOST_RIVALS]
     ]
 
 
 def support_for_leader(probe: Probe, leader: Bools, rival: Bools, rows: Ints) -> Floats:
     """For each of these rows, its loss under the rival less that under the leader."""
-    training, difference = probe.fitted.training, np.zeros(len(probe.rows))
+    training, difference = probe.fitted.training, np.zeros(len(probe))
     for goes_left, sign in ((rival, 1), (leader, -1)):
         sides = RowSets.single(rows).divide(goes_left[rows])
         children = Frontier(training, RowSets(sides.rows, sides.counts[sides.counts > 0]))
@@ -106,7 +106,7 @@ def support_for_leader(probe: Probe, leader: Bools, rival: Bools, rows: Ints) ->
 
 
 def _against_rivals(probe: Probe, refits: int) -> Ints | None:
-    everyone = np.arange(len(probe.rows))
+    everyone = np.arange(len(probe))
     rivals = [*rival_sides(probe), np.ones(len(everyone), dtype=bool)]  # the last is not splitting
 
     def estimate(rival: Bools) -> int:

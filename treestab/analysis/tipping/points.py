@@ -55,18 +55,17 @@ class Points:
         self._bounds = lowest, highest
         self._room = np.maximum([values - lowest, highest - values], 0)
         self._bracketer = Bracketer(probe, self._room)
-        self._entry = np.argsort(probe.rows)
-        self.solver = Solver(probe, self._room[:, probe.rows]) if model.loss == "squared" else None
+        self.solver = Solver(probe, self._room) if model.loss == "squared" else None
 
     def find(self, only: int | None, top: int) -> tuple[list[TippingRow], int]:
         probe, tried = self._probe, len(self._values)
         if only is not None:
             return [self._row(only)], 1
         if self.solver:
-            chosen = probe.rows[self.solver.nearest(top)].tolist()
+            chosen = self.solver.nearest(top)
             for row in chosen:  # the solver's bounds are shared, so it is not for threads
                 for direction in DIRECTIONS:
-                    self.solver.distance(int(self._entry[row]), direction)
+                    self.solver.distance(row, direction)
         else:
             likely = self._bracketer.likely_rows(top)
             chosen = self._bracketer.nearest(likely, top)
@@ -76,18 +75,16 @@ class Points:
 
     def _row(self, row: int) -> TippingRow:
         position, number = int(self._probe.positions[row]), int(self._probe.fitted.data.rows[row])
+        lowest, highest = self._bounds
+        tips = (self._tip(row, direction) for direction in DIRECTIONS)
         # A response that starts outside the bounds may tip before it is inside them.
-        tips, (lowest, highest) = (
-            (self._tip(row, direction) for direction in DIRECTIONS),
-            self._bounds,
-        )
         down, up = (tip if tip and lowest <= tip.at <= highest else None for tip in tips)
         return TippingRow(position, number, float(self._values[row]), down, up)
 
     def _tip(self, row: int, direction: int) -> Tip | None:
         value, known_to_tip = float(self._values[row]), np.inf
         if self.solver:
-            distance = self.solver.distance(int(self._entry[row]), direction)
+            distance = self.solver.distance(row, direction)
             tip = self._confirmed(row, direction, distance) if np.isfinite(distance) else None
             if not self._probe.fitted.model.prunes:
                 if tip or np.isinf(distance):

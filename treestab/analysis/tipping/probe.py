@@ -7,13 +7,14 @@ import numpy as np
 
 from treestab.analysis.compare import FLIP, NUDGE, Pairs, compare, is_material
 from treestab.analysis.fitting import Fitted
+from treestab.analysis.margins import Challenge
 from treestab.analysis.perturb import with_responses
 from treestab.analysis.splits import Split, split_at
 from treestab.arrays import Bools, Floats, Ints
 from treestab.tree.forest import Forest
 from treestab.tree.grow import grow
 from treestab.tree.sets import RowSets
-from treestab.tree.training import Training
+from treestab.tree.training import Frontier, Training
 
 
 class Trial(NamedTuple):
@@ -36,11 +37,13 @@ class Probe:
         self.fitted = Fitted(data, replace(self.whole_tree, model=replace(model, max_depth=1)))
         if len(self.fitted.tree) == 1:
             self.fitted = Fitted(data, self.whole_tree)
-        fitted = self.fitted
-        self.challenge = fitted.challenge(np.zeros(1, dtype=np.intp))
-        self.rows = self.challenge.frontier.sets.rows  # the frontier's entries, as positions
-        self.goes_left = np.empty(len(self.rows), dtype=bool)
-        self.goes_left[self.rows] = self.challenge.goes_left
+        training, tree = self.fitted.training, self.fitted.tree
+        winner = self.fitted.growth.cuts.take(tree.nodes.rule[:1])
+        self.challenge = Challenge(Frontier(training, training.everything()), winner)
+        self.goes_left = self.challenge.goes_left
+
+    def __len__(self) -> int:
+        return len(self.positions)
 
     def is_target(self, moved: Floats, lane: int) -> Bools:
         """Which cuts of a lane would count if they won."""
@@ -89,6 +92,6 @@ class Probe:
         return split_at(self.fitted.data, self.refit(self._without(omitted[None]))[1], 0)
 
     def _without(self, omitted: Ints) -> RowSets:
-        is_kept = np.ones((len(omitted), len(self.rows)), dtype=bool)
+        is_kept = np.ones((len(omitted), len(self)), dtype=bool)
         np.put_along_axis(is_kept, omitted, False, axis=1)
         return RowSets.where(is_kept)

@@ -21,7 +21,7 @@ GHOST = np.iinfo(np.int64).max  # the precedence of a line that must lose every 
 
 
 class Solver:
-    """Rows are entries of the probe's frontier. Distances are in the response's units."""
+    """Rows are positions in the probe's data. Distances are in the response's units."""
 
     def __init__(self, probe: Probe, room: Floats) -> None:
         """`room` (2, rows) is how far down and up each response may go."""
@@ -49,8 +49,8 @@ class Solver:
         self._lane_bounds = {direction: self._numeric_bounds(direction) for direction in DIRECTIONS}
         self._other_bounds = {direction: self._level_bounds(direction) for direction in DIRECTIONS}
 
-    def _bar(self, entries: int | slice, direction: int) -> Bar:
-        weight, residual = self.field.terms[:2, entries]
+    def _bar(self, rows: int | slice, direction: int) -> Bar:
+        weight, residual = self.field.terms[:2, rows]
         square = 1 / weight - 1 / self.field.total[WEIGHT]
         return Bar(
             *(
@@ -85,46 +85,46 @@ class Solver:
             bounds = np.minimum(bounds, times[kind])
         return bounds
 
-    def distance(self, entry: int, direction: int) -> float:
+    def distance(self, row: int, direction: int) -> float:
         """How far the response must move to tip the split; infinite if it never does."""
-        if (entry, direction) not in self._solved:
-            self._solved[entry, direction] = self._solve(entry, direction)
-        return self._solved[entry, direction]
+        if (row, direction) not in self._solved:
+            self._solved[row, direction] = self._solve(row, direction)
+        return self._solved[row, direction]
 
-    def _solve(self, entry: int, direction: int) -> float:
-        bounds = {lane: bound[entry] for lane, bound in self._lane_bounds[direction].items()}
-        limit = self._room[int(direction > 0), entry] * self._weight[entry]
-        parts = self._contenders(entry, direction)
+    def _solve(self, row: int, direction: int) -> float:
+        bounds = {lane: bound[row] for lane, bound in self._lane_bounds[direction].items()}
+        limit = self._room[int(direction > 0), row] * self._weight[row]
+        parts = self._contenders(row, direction)
         rays = Rays.concat(
-            [*parts, *(lane.rays(lane.level[entry], direction) for lane in self.categorical)]
+            [*parts, *(lane.rays(lane.level[row], direction) for lane in self.categorical)]
         )
-        tipping = walk(rays, self._bar(entry, direction), limit)
+        tipping = walk(rays, self._bar(row, direction), limit)
         missed = [
             lane for lane, bound in bounds.items() if bound < min(tipping.t, limit) * (1 - 1e-9)
         ]
-        self._raise_bounds(rays, tipping, entry, direction, missed, np.cumsum([*map(len, parts)]))
-        return float(tipping.t / self._weight[entry])
+        self._raise_bounds(rays, tipping, row, direction, missed, np.cumsum([*map(len, parts)]))
+        return float(tipping.t / self._weight[row])
 
-    def _contenders(self, entry: int, direction: int) -> list[Rays]:
+    def _contenders(self, row: int, direction: int) -> list[Rays]:
         """For each numeric lane, the lines that may ever lead the others.
 
         One must reach the corner where the line that starts highest meets the steepest.
         """
         if not (lanes := self.numeric.values()):
             return []
-        value, slope = max(lane.highest(entry, direction) for lane in lanes)
+        value, slope = max(lane.highest(row, direction) for lane in lanes)
         last_value, last_slope = max(
-            (lane.steepest(entry, direction) for lane in lanes), key=lambda line: line[::-1]
+            (lane.steepest(row, direction) for lane in lanes), key=lambda line: line[::-1]
         )
         t = (value - last_value) / (last_slope - slope) if last_slope > slope else 0.0
         height = value + slope * t - 1e-9 * (value + abs(slope) * t)
-        return [lane.rays(entry, direction, t, height) for lane in lanes]
+        return [lane.rays(row, direction, t, height) for lane in lanes]
 
     def _raise_bounds(
         self,
         rays: Rays,
         tipping: Crossing,
-        entry: int,
+        row: int,
         direction: int,
         lanes: list[int],
         ends: Ints,
@@ -132,32 +132,30 @@ class Solver:
         """Hold these lanes' targets against the line that led, for the rows on its same side."""
         if (part := int(np.searchsorted(ends, tipping.leader, side="right"))) == len(ends):
             return  # a cut of levels is not a candidate for every row
-        leading = list(self.numeric.values())[part]
-        cut = leading.cut_with(rays.precedence[tipping.leader])
-        same_side = (leading.first_cut <= cut) == (leading.first_cut[entry] <= cut)
         line = float(rays.value[tipping.leader]), float(rays.slope[tipping.leader])
         if rays.is_target[tipping.leader] or line[0] == self._value:
             return
+        leading = list(self.numeric.values())[part]
+        cut = leading.cut_with(rays.precedence[tipping.leader])
+        same_side = (leading.first_cut <= cut) == (leading.first_cut[row] <= cut)
         for lane in lanes:
             since, until = self.numeric[lane].beaten(direction, *line)
             bound = self._lane_bounds[direction][lane]
             np.maximum(bound, until, out=bound, where=same_side & (since <= bound))
 
     def nearest(self, count: int) -> list[int]:
-        """The entries with the nearest tipping points, nearest first."""
+        """The rows with the nearest tipping points, nearest first."""
         found: dict[int, float] = {}
-        for bound, entry, direction in self._by_bound():
+        for bound, row, direction in self._by_bound():
             if len(found) >= count and bound >= sorted(found.values())[count - 1] * (1 - 1e-9):
                 break
-            if np.isfinite(distance := self.distance(entry, direction)):
-                found[entry] = min(found.get(entry, np.inf), distance)
+            if np.isfinite(distance := self.distance(row, direction)):
+                found[row] = min(found.get(row, np.inf), distance)
             report_progress("Solving for tipping points", min(len(found) / count, 1))
-        rows = self.field.probe.rows
-        return sorted(found, key=lambda entry: (float(f"{found[entry]:.9g}"), rows[entry]))[:count]
+        return sorted(found, key=lambda row: (float(f"{found[row]:.9g}"), row))[:count]
 
     def _by_bound(self) -> Iterator[tuple[float, int, int]]:
-        """Unsolved entries and directions, lowest bound first. Bounds may rise meanwhile."""
-        by_row = np.argsort(self.field.probe.rows)
+        """Unsolved rows and directions, lowest bound first. Bounds may rise meanwhile."""
         is_open = np.ones(self._room.shape, dtype=bool)
 
         def bounds_of(side: int) -> Floats:
@@ -165,11 +163,11 @@ class Solver:
             for lane_bounds in self._lane_bounds[DIRECTIONS[side]].values():
                 np.minimum(bounds, lane_bounds, out=bounds)
             bounds /= self._weight
-            return np.where(is_open[side] & (bounds < self._room[side]), bounds, np.inf)[by_row]
+            return np.where(is_open[side] & (bounds < self._room[side]), bounds, np.inf)
 
         bounds = np.array([bounds_of(0), bounds_of(1)])
         while np.isfinite(lowest := bounds.min()):
             row, side = np.divmod(int(np.argmax(lowest * (1 + 1e-10) >= bounds.T)), 2)
-            yield float(lowest), int(by_row[row]), DIRECTIONS[side]
-            is_open[side, by_row[row]] = False
+            yield float(lowest), int(row), DIRECTIONS[side]
+            is_open[side, row] = False
             bounds[side] = bounds_of(side)
