@@ -10,10 +10,10 @@ import pandas as pd
 import treestab
 from benchmarks.shapes import table
 from benchmarks.timing import one_fit, seconds
-from treestab.analysis.fitting import Fitted
-from treestab.analysis.refresh.pool import Refresh
-from treestab.analysis.refresh.result import UNUSUAL
-from treestab.analysis.refresh.unusual import p_value
+from treestab.analysis.fitted import Fitted
+from treestab.commands.diff.pool import Refresh
+from treestab.commands.diff.result import UNUSUAL
+from treestab.commands.diff.unusual import p_value
 from treestab.data.load import load_pair
 from treestab.options.model import Model
 from treestab.options.reading import Reading

@@ -7,17 +7,17 @@ from treestab.errors import InputError
 from treestab.version import __version__
 
 if TYPE_CHECKING:
-    from treestab.api.commands import (
-        diff,
-        fit,
-        leaf,
-        loo,
-        perturb,
-        predict,
-        report,
-        resample,
-        tipping,
-    )
+    from treestab.api.diff import diff
+    from treestab.api.fit import fit
+    from treestab.api.leaf import leaf
+    from treestab.api.loo import loo
+    from treestab.api.perturb import perturb
+    from treestab.api.predict import predict
+    from treestab.api.report import report
+    from treestab.api.resample import resample
+    from treestab.api.tipping import tipping
+    from treestab.api.tune import tune
+    from treestab.api.update import update
 
 
 __all__ = [
@@ -32,6 +32,8 @@ __all__ = [
     "report",
     "resample",
     "tipping",
+    "tune",
+    "update",
 ]
 
 if not TYPE_CHECKING:
@@ -39,7 +41,7 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         # On first use, so that `treestab --help` imports neither NumPy nor pandas.
         if name in __all__:
-            return getattr(import_module("treestab.api.commands"), name)
+            return getattr(import_module(f"treestab.api.{name}"), name)
         raise AttributeError(f"module 'treestab' has no attribute {name!r}")
 
     def __dir__():

@@ -17,7 +17,7 @@ np.empty(30_000_000, dtype=np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Columnar:
     """Base of dataclasses whose fields are arrays of one length: many records, few objects."""
 
     def __len__(self) -> int:

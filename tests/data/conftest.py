@@ -3,7 +3,9 @@ from itertools import count
 import pytest
 
 from treestab.data.load import load
+from treestab.options.model import Model
 from treestab.options.reading import Reading
+from treestab.tree.losses import needs_of
 
 
 @pytest.fixture
@@ -22,7 +24,11 @@ def write(tmp_path):
 @pytest.fixture
 def read(write):
     """Load a file that has this content."""
-    return lambda content, loss=None, **options: load(write(content), Reading(**options), loss)
+
+    def read(content, loss=None, **options):
+        return load(write(content), Reading(**options), needs_of(Model(loss=loss)))
+
+    return read
 
 
 @pytest.fixture

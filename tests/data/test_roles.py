@@ -113,7 +113,6 @@ def test_no_claims_on_no_exposure_are_set_aside(read):
         ("1,1\n,2", {"weight": "v"}, "row 2 .*weight is missing"),
         ("0,1\n1,", {"weight": "v"}, "No row can be used"),
         ("1,NA\n2,NA", {}, "No row can be used"),
-        ("1,1\n1,-2", {"loss": "poisson"}, "row 2 .*negative"),
         ("1,1\n-1,0", {"loss": "poisson", "exposure": "v"}, "row 2 .*negative"),
         ("1,1\n0,2", {"loss": "poisson", "exposure": "v"}, "row 2 .*zero or missing"),
         ("1,2024-01-31\n2,2024-01-31", {}, "dates.*--target"),

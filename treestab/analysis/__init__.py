@@ -1,1 +1,1 @@
-"""One analysis for each command. They return frozen results and print nothing."""
+"""A fitted tree and what every command wants to know about it."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.analysis.fitting import Fitted
+from treestab.analysis.fitted import Fitted
 from treestab.analysis.splits import Other
 from treestab.analysis.view import Others
 from treestab.arrays import distinct
@@ -49,8 +49,8 @@ def candidate_table(fitted: Fitted, node: int) -> CandidateTable:
 
     batch = Batch(frontier, np.zeros(1, dtype=np.intp))
 
-    def best_cuts(lane: int) -> tuple[Cuts, int]:
-        block = Block(batch, np.array([[lane]]))
+    def best_cuts(ordering: int) -> tuple[Cuts, int]:
+        block = Block(batch, np.array([[ordering]]))
         chosen = block.valid()
         if (count := int(np.count_nonzero(chosen))) > WHOLE_TABLE:
             gain, chosen = np.where(chosen, block.sides.gain, -1), np.zeros_like(chosen)
@@ -60,14 +60,16 @@ def candidate_table(fitted: Fitted, node: int) -> CandidateTable:
                 gain[best] = -1
         return block.cuts(chosen), count
 
-    found, counts = zip(*in_parallel(best_cuts, range(len(training.lanes))), strict=True)
+    found, counts = zip(*in_parallel(best_cuts, range(len(training.orderings))), strict=True)
     cuts = Cuts.concat(found)
-    cuts = Cuts.concat([winner, cuts.take((cuts.lane != winner.lane) | (cuts.low != winner.low))])
+    cuts = Cuts.concat(
+        [winner, cuts.take((cuts.ordering != winner.ordering) | (cuts.low != winner.low))]
+    )
     margin = challenge.margin(cuts)
-    listed = np.argsort(training.lanes.precedence(cuts.lane, cuts.low))
+    listed = np.argsort(training.orderings.precedence(cuts.ordering, cuts.low))
     if not (is_whole := sum(counts) <= WHOLE_TABLE):
         ranked = listed[np.lexsort([margin[listed], listed != WINNER])]
-        best = np.sort(distinct(training.lanes.column[cuts.lane[ranked]])[0])
+        best = np.sort(distinct(training.orderings.column[cuts.ordering[ranked]])[0])
         listed = ranked[np.union1d(np.arange(BEST_FEW), best[:BEST_COLUMNS])]
     sets, winning_loss = frontier.sets, float(tree.forest.split_loss(np.array(node)))
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.analysis.compare import is_material
-from treestab.arrays import Bools, Floats, Ints, Table
+from treestab.arrays import Bools, Columnar, Floats, Ints
+from treestab.comparison.compare import is_material
 from treestab.tree.batch import Batch
 from treestab.tree.blocks import Block
 from treestab.tree.cuts import Cuts
@@ -22,7 +22,7 @@ ALIAS, RUNNER_UP, RIVAL = range(3)
 
 
 @dataclass(frozen=True, eq=False)
-class Standing(Table):
+class Standing(Columnar):
     """How some cuts stand against their nodes' winners."""
 
     role: Ints
@@ -88,8 +88,8 @@ class Challenge:
         margin = self.winners.gain[cuts.node] - cuts.gain
         return np.where(margin > ROUNDING * self.frontier.summary.loss[cuts.node], margin, 0)
 
-    def best_in_each_role(self, batch: Batch, lanes: Ints) -> tuple[Cuts, Standing]:
-        block = Block(batch, lanes)
+    def best_in_each_role(self, batch: Batch, orderings: Ints) -> tuple[Cuts, Standing]:
+        block = Block(batch, orderings)
         moved, valid = self.moved(block)[0], block.valid()[0]
         material = is_material(moved, self.smaller_child[batch.nodes, None])
         gain = block.sides.gain[0]
@@ -115,23 +115,23 @@ class Challenge:
         return chosen
 
 
-def find_margins(challenge: Challenge, lane_gains: Floats) -> Margins:
-    """Scan each node's best lane, and then every lane that could hold a better rival."""
+def find_margins(challenge: Challenge, ordering_gains: Floats) -> Margins:
+    """Scan each node's best ordering, and then every ordering that could hold a better rival."""
     frontier = challenge.frontier
     found: list[tuple[Cuts, Standing]] = []
-    unscanned = np.ones(lane_gains.shape, dtype=bool)
-    floor = lane_gains.max(axis=1, initial=0)
+    unscanned = np.ones(ordering_gains.shape, dtype=bool)
+    floor = ordering_gains.max(axis=1, initial=0)
     others = joined(frontier, [])
     rival: Ints = np.zeros(0, dtype=np.intp)
     standing = Standing(rival, np.zeros(0), rival)
     for _ in range(2):
-        nodes, lanes = np.nonzero(
-            unscanned & (lane_gains >= (floor - challenge.tolerance)[:, None])
+        nodes, orderings = np.nonzero(
+            unscanned & (ordering_gains >= (floor - challenge.tolerance)[:, None])
         )
         if not len(nodes):
             continue
-        unscanned[nodes, lanes] = False
-        found += scan_lines(frontier, nodes, lanes, challenge.best_in_each_role)
+        unscanned[nodes, orderings] = False
+        found += scan_lines(frontier, nodes, orderings, challenge.best_in_each_role)
         others = Cuts.concat([cuts for cuts, _ in found])
         standing = Standing.concat([standing for _, standing in found])
         rival = challenge.best_of(others, standing.role == RIVAL)

@@ -1,16 +1,18 @@
 """Two trees side by side: their structure, and apart from it their predictions."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.analysis.compare import CHANGES, NUDGE, SAME, compare, distance
-from treestab.analysis.fitting import Fitted
-from treestab.analysis.overlap import Cells, Overlap
-from treestab.analysis.result import Result
+from treestab.analysis.fitted import Fitted
+from treestab.analysis.result import Finding, Result
 from treestab.analysis.view import TreeView
 from treestab.arrays import Bools, Floats, Ints
+from treestab.comparison.compare import CHANGES, NUDGE, SAME, compare, distance
+from treestab.comparison.overlap import Cells, Overlap
 from treestab.data.dataset import Records
+from treestab.options.gates import MAX_SHIFT, Gates
 from treestab.tree.forest import Predictors
 from treestab.tree.rules import NONE
 from treestab.tree.training import Frontier
@@ -110,6 +112,28 @@ class TreeDiff(Result):
             reaches_both &= (node <= leaves) & (leaves < tree.ends[node])
             differs ^= leaves < tree.nodes.right[node]
         return np.asarray(rows.positions[reaches_both & differs])
+
+    @property
+    def second_table(self) -> Records | None:
+        return self.at.records if self.at else None
+
+    @property
+    def judged_tree(self) -> TreeView:
+        return self.after
+
+    def findings(self, rule: str, gates: Gates) -> Iterator[Finding]:
+        if rule == MAX_SHIFT:
+            for rows in filter(None, (self.judged, self.at)):
+                if len(beyond := self.beyond_max_shift(rows.shifts, gates)):
+                    positions = rows.positions[beyond].tolist() if rows is self.judged else []
+                    yield Finding(rule, size=rows.shift.max, positions=tuple(positions))
+            return
+        for step in self.steps:
+            breaches = step.column_changed if rule == "column" else step.change == rule
+            if breaches and self.before.structure.nodes.depth[step.before] < gates.levels:
+                yield Finding(
+                    rule, step.path, positions=tuple(self.changed_sides_at(step).tolist())
+                )
 
 
 def diff_trees(before: Fitted, after: Fitted, judged: Ints, at: Records | None = None) -> TreeDiff:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treestab.analysis.fitting import Fitted
+from treestab.analysis.fitted import Fitted
 from treestab.analysis.margins import ALIAS
 from treestab.analysis.splits import Describer, Other, Split, Value, split_at, value_of
 from treestab.arrays import Bools, Floats, Groups, Ints, stable_order
@@ -65,7 +65,9 @@ class TreeView:
         aliases = np.flatnonzero(margins.standing.role == ALIAS)
         others = margins.others
         self._aliases = aliases[
-            stable_order(others.node[aliases] * len(fitted.training.lanes) + others.lane[aliases])
+            stable_order(
+                others.node[aliases] * len(fitted.training.orderings) + others.ordering[aliases]
+            )
         ]
         self._alias_groups = Groups(np.bincount(others.node[aliases], minlength=len(margins.rival)))
 

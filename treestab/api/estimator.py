@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from treestab.analysis.fitting import Fitted
+from treestab.analysis.fitted import Fitted
 from treestab.arrays import Bools, Floats, Ints
 from treestab.errors import InputError
 from treestab.options.model import DEPTH_LIMIT, Model

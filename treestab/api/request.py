@@ -4,57 +4,37 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from treestab.analysis.fitting import Fitted
-from treestab.analysis.gate import check
+from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result
 from treestab.api import estimator
 from treestab.data.dataset import Dataset
 from treestab.data.load import Source, load, load_pair
+from treestab.data.needs import Needs
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite
+from treestab.gates.judge import check
+from treestab.options.declare import check_number
 from treestab.options.gates import Gates
-from treestab.options.model import Model, check_number
-from treestab.options.reading import Reading
+from treestab.options.model import Model, ModelOptions
+from treestab.options.reading import Names, Reading, ReadingOptions
+from treestab.tree.losses import needs_of
 from treestab.work import threads
 
 Shown = TypeVar("Shown", bound=Result)
-Names = str | Iterable[str]
 LISTS = ("features", "ignore", "categorical", "ordered", "na", "fail_on")
 
 
-class Options(TypedDict, total=False):
+class Options(ReadingOptions, ModelOptions, total=False):
     """Each is the command-line option of the same name. None means the default."""
 
-    target: str | None
-    features: Names | None
-    ignore: Names | None
-    categorical: Names | None
-    ordered: Names | Mapping[str, Iterable[str]] | None
-    id: str | None
-    weight: str | None
-    exposure: str | None
-    sheet: str | int | None
-    encoding: str | None
-    separator: str | None
-    decimal: str | None
-    na: Names | None
-    date_format: str | None
-    loss: str | None
-    max_depth: int | None
-    min_split: int | None
-    min_leaf: int | None
-    min_gain: float | None
-    max_leaves: int | None
-    ccp_alpha: float | None
-    cp: float | None
-    like: object  # "rpart", "sklearn" or a scikit-learn tree
     fail_on: Names | None
     levels: int | None
-    max_shift: float | None
+    max_shift: float | str | None
+    min_survival: float | None
     baseline: str | os.PathLike[str] | None
     update_baseline: bool
     jobs: int | None
@@ -96,6 +76,10 @@ class Request:
     def has_id(self) -> bool:
         return self.reading.id is not None
 
+    @property
+    def needs(self) -> Needs:
+        return needs_of(self.model)
+
     @contextmanager
     def working(self) -> Iterator[None]:
         with threads(self._jobs):
@@ -103,7 +87,7 @@ class Request:
 
     def fit(self, source: Source, group: str | None = None) -> Fitted:
         fitted = Fitted.of(
-            load(source, self.reading, self.model.loss, None if group is None else str(group)),
+            load(source, self.reading, self.needs, None if group is None else str(group)),
             self.model,
         )
         if self._estimator is not None:
@@ -111,7 +95,7 @@ class Request:
         return fitted
 
     def load_pair(self, old: Source, new: Source) -> tuple[Dataset, Dataset]:
-        before, after = load_pair(old, new, self.reading, self.model.loss)
+        before, after = load_pair(old, new, self.reading, self.needs)
         if self._estimator is not None:
             estimator.check_reproduced(self._estimator, Fitted.of(before, self.model))
         return before, after

@@ -2,14 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from treestab.analysis.fit import FitResult, LeafResult, PredictResult
-from treestab.analysis.loo.result import LooResult
-from treestab.analysis.perturb import PerturbResult
-from treestab.analysis.refresh.result import DiffResult
-from treestab.analysis.report import ReportResult
-from treestab.analysis.resample import ResampleResult
 from treestab.analysis.result import Result
-from treestab.analysis.tipping.result import TippingResult
 from treestab.render import formats
 
 if TYPE_CHECKING:
@@ -37,30 +30,3 @@ class Shown(Result):
 
     def __repr__(self) -> str:
         return b"".join(formats.render(self, "text")).decode().rstrip()
-
-
-class Fit(Shown, FitResult): ...
-
-
-class Leaf(Shown, LeafResult): ...
-
-
-class Predict(Shown, PredictResult): ...
-
-
-class Perturb(Shown, PerturbResult): ...
-
-
-class Loo(Shown, LooResult): ...
-
-
-class Tipping(Shown, TippingResult): ...
-
-
-class Resample(Shown, ResampleResult): ...
-
-
-class Diff(Shown, DiffResult): ...
-
-
-class Report(Shown, ReportResult): ...

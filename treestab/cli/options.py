@@ -8,8 +8,10 @@ from typing import Any
 
 import click
 
-from treestab.options.gates import FAIL_ON, JUDGED_BY, MAX_SHIFT
-from treestab.options.model import LOSSES, PRESETS
+from treestab.options.declare import declarations, flag
+from treestab.options.gates import FAIL_ON, JUDGED_BY, MAX_SHIFT, MIN_SURVIVAL
+from treestab.options.model import Model
+from treestab.options.reading import Reading
 
 FORMATS = ("text", "json", "csv", "markdown", "github", "html")
 FILE = click.Path(readable=False)  # for shell completion; the reader words the errors
@@ -38,35 +40,24 @@ def grouped(group: str) -> Callable[..., Option]:
 
 
 own = grouped("Options")
-_column, _model, _file, _gate, _output = map(
-    grouped, ("Columns", "Tree", "Reading", "Gates", "Output")
-)
+_gate, _output = grouped("Gates"), grouped("Output")
 
-DATA = [
-    _column("--target", "COLUMN", "The response. Default: the last column."),
-    _column("--features", "A,B", "The predictors. Default: every other column.", multiple=True),
-    _column("--ignore", "COLUMN", "Not a predictor. Repeatable.", multiple=True),
-    _column("--categorical", "COLUMN", "Treat as categories. Repeatable.", multiple=True),
-    _column("--ordered", "COLUMN=A,B", "Levels from lowest to highest. Repeatable.", multiple=True),
-    _column("--id", "COLUMN", "Names each row, uniquely."),
-    _column("--weight", "COLUMN", "Case weights."),
-    _column("--exposure", "COLUMN", "Exposure; implies --loss poisson."),
-    _model("--loss", LOSSES, "Default: squared, or gini for a text response."),
-    _model("--max-depth", int, "Default: 3; at most 64."),
-    _model("--min-split", int, "Fewest rows in a node that splits. Default: 2."),
-    _model("--min-leaf", int, "Fewest rows in a leaf. Default: 1."),
-    _model("--min-gain", float, "Share of the root's loss to beat. Default: 0.0001."),
-    _model("--max-leaves", int, "Grow best first, to this many leaves."),
-    _model("--ccp-alpha", float, "Prune as scikit-learn does."),
-    _model("--cp", float, "Prune as rpart does."),
-    _model("--like", tuple(PRESETS), "That program's defaults; other options win."),
-    _file("--sheet", "NAME", "A workbook's sheet, by name or number."),
-    _file("--encoding", "NAME", "If not UTF-8, UTF-16 or cp1252."),
-    _file("--separator", "CHAR", "If not a comma, semicolon, tab or bar."),
-    _file("--decimal", (".", ","), "The decimal mark, where the file leaves it open."),
-    _file("--na", "TEXT", "Also means missing. Repeatable.", multiple=True),
-    _file("--date-format", "FORMAT", "Such as '%d/%m/%Y'."),
-]
+
+def declared(kind: type, *only: str) -> list[Option]:
+    """The options that a dataclass in `treestab.options` declares, or only those named."""
+    return [
+        grouped(each.group)(
+            flag(name),
+            each.value,
+            each.full_help + " Repeatable." * each.repeatable,
+            multiple=each.repeatable,
+        )
+        for name, each in declarations(kind)
+        if name in only or not only
+    ]
+
+
+DATA = [*declared(Reading), *declared(Model)]
 RUNNING = [
     _output("--jobs", int, "Threads. Default: one for each core."),
     _output("--config", "FILE", "Read settings from this TOML file."),
@@ -82,7 +73,7 @@ PRINTING = [
 def gates(command: str) -> Sequence[Option]:
     """Every command takes them all, so that a misplaced gate gets a clear message."""
     rules = JUDGED_BY.get(command, ())
-    named = ", ".join(rule for rule in rules if rule != MAX_SHIFT)
+    named = ", ".join(rule for rule in rules if rule in FAIL_ON)
     options = [
         _gate(
             "--fail-on", FAIL_ON, f"Exit 1 on: {named}. Repeatable.", multiple=True, metavar="RULE"
@@ -90,9 +81,15 @@ def gates(command: str) -> Sequence[Option]:
         _gate("--levels", int, "Levels of splits that gates look at. Default: 1."),
         _gate(
             "--max-shift",
-            float,
-            "Exit 1 if a prediction shifts by more.",
+            "X",
+            "Exit 1 if a prediction shifts by more: an amount, or a share such as 5%.",
             hidden=MAX_SHIFT not in rules,
+        ),
+        _gate(
+            "--min-survival",
+            float,
+            "Exit 1 if a split survives in a smaller share of samples.",
+            hidden=MIN_SURVIVAL not in rules,
         ),
         _gate("--baseline", "FILE", "Accept the findings in this file."),
         _gate("--update-baseline", None, "Write today's findings to it."),

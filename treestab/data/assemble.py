@@ -79,11 +79,10 @@ class Assembler:
         response: Column,
         weight: Column | None,
         exposure: Column | None,
-        loss: str | None,
         groups: Column | None = None,
     ) -> Dataset:
         """The records that can be fitted."""
-        reasons = unusable_rows(self.opened.table, response, weight, exposure, loss)
+        reasons = unusable_rows(self.opened.table, response, weight, exposure)
         data = Dataset(
             **vars(records), response=response, weight=weight, exposure=exposure, groups=groups
         )

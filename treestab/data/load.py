@@ -12,6 +12,7 @@ from treestab.data.dataset import Column, Dataset, Records
 from treestab.data.labels import check_ids
 from treestab.data.levels import as_text, respell
 from treestab.data.names import find_name, loose
+from treestab.data.needs import ANYTHING, Needs
 from treestab.data.predictors import Selection, select_predictors
 from treestab.data.response import read_classes, read_response
 from treestab.data.roles import assign_roles, parse_ordered
@@ -23,7 +24,7 @@ __all__ = ["Source", "load", "load_pair", "load_records"]
 
 
 def load(
-    source: Source, reading: Reading, loss: str | None = None, group: str | None = None
+    source: Source, reading: Reading, needs: Needs = ANYTHING, group: str | None = None
 ) -> Dataset:
     """Read the rows that a tree can be fitted to.
 
@@ -35,13 +36,13 @@ def load(
         roles = assign_roles(converter.table, reading)
         if roles.id:
             check_ids(converter.table, roles.id)
-        response = read_response(converter, roles, loss)
+        response = read_response(converter, roles, needs)
         weight = converter.numbers(roles.weight) if roles.weight else None
         exposure = converter.numbers(roles.exposure) if roles.exposure else None
         selection = select_predictors(converter, roles)
         records = file.records(selection, file.labels(roles.id or selection.first_label))
         groups = file.labels(group and find_name(group, converter.table.columns, "--group"))
-        return file.dataset(records, response, weight, exposure, loss, groups)
+        return file.dataset(records, response, weight, exposure, groups)
 
 
 def load_records(source: Source, like: Dataset, reading: Reading) -> Records:
@@ -55,15 +56,15 @@ def load_records(source: Source, like: Dataset, reading: Reading) -> Records:
 
 
 def load_pair(
-    old: Source, new: Source, reading: Reading, loss: str | None = None
+    old: Source, new: Source, reading: Reading, needs: Needs = ANYTHING
 ) -> tuple[Dataset, Dataset]:
     """Read two versions of a table, to the same columns, types and levels."""
-    first = load(old, reading, loss)
-    second = _load_like(new, first, reading, loss)
+    first = load(old, reading, needs)
+    second = _load_like(new, first, reading, needs)
     return _with_levels_of_both(first, second, first), _with_levels_of_both(first, second, second)
 
 
-def _load_like(source: Source, like: Dataset, reading: Reading, loss: str | None) -> Dataset:
+def _load_like(source: Source, like: Dataset, reading: Reading, needs: Needs) -> Dataset:
     with _open(source, reading, like) as file:
         converter = file.converter
         if reading.id:
@@ -78,7 +79,7 @@ def _load_like(source: Source, like: Dataset, reading: Reading, loss: str | None
         exposure = file.column_like(like.exposure) if like.exposure else None
         selection = Selection([*map(file.column_like, like.predictors)], file.unused_columns(like))
         records = file.records(selection, file.labels_like(like))
-        return file.dataset(records, response, weight, exposure, loss)
+        return file.dataset(records, response, weight, exposure)
 
 
 def _with_levels_of_both(first: Dataset, second: Dataset, data: Dataset) -> Dataset:

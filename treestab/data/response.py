@@ -10,6 +10,7 @@ from treestab.data.dataset import Column
 from treestab.data.infer import content_of
 from treestab.data.labels import is_identifier, is_label_text
 from treestab.data.levels import as_text, categories
+from treestab.data.needs import Needs
 from treestab.data.roles import Roles
 from treestab.data.table import Table
 from treestab.data.text import Text, quote
@@ -18,11 +19,14 @@ from treestab.errors import InputError
 _IF_CLASSES = " If the response is classes, use --loss gini."
 
 
-def read_response(converter: Converter, roles: Roles, loss: str | None) -> Column:
+def read_response(converter: Converter, roles: Roles, needs: Needs) -> Column:
     """Numbers, or classes under the gini loss. With no loss given, the column decides."""
     table, name = converter.table, roles.target
     cells = table.columns[name]
-    if loss == "gini" or (loss is None and (name in roles.categorical or name in roles.ordered)):
+    loss = needs.loss
+    if needs.response == "classes" or (
+        needs.response is None and (name in roles.categorical or name in roles.ordered)
+    ):
         return read_classes(converter, name)
     content = content_of(cells, converter.reading.date_format)
     if content == "date":
@@ -54,7 +58,7 @@ def read_classes(converter: Converter, name: str) -> Column:
 
 
 def unusable_rows(
-    table: Table, response: Column, weight: Column | None, exposure: Column | None, loss: str | None
+    table: Table, response: Column, weight: Column | None, exposure: Column | None
 ) -> Mapping[str, Bools]:
     """The rows to set aside, each under one reason. A row that must be wrong is an error."""
     usable = ~np.isnan(response.values)
@@ -67,9 +71,6 @@ def unusable_rows(
         )
         reasons["weight 0"] = usable & (weight.values == 0)
         usable = usable & ~reasons["weight 0"]
-    if loss == "poisson":
-        problem = "the response is negative, and the poisson loss needs counts. Try another --loss."
-        table.refuse(response.name, usable & (response.values < 0), problem)
     if exposure is not None:
         table.refuse(exposure.name, exposure.values < 0, "the exposure is negative. Correct it.")
         reasons["no exposure"] = usable & ~(exposure.values > 0)

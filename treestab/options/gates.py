@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 
 from treestab.errors import InputError
-from treestab.options.model import DEPTH_LIMIT, check_choice, check_number
+from treestab.options.declare import check_choice, check_number
+from treestab.options.model import DEPTH_LIMIT
 
-FAIL_ON = ("fragile", "nudge", "flip", "column", "unusual")
-MAX_SHIFT = "max-shift"
-_CHANGES = ("fragile", "nudge", "flip", "column", MAX_SHIFT)
+FAIL_ON = ("fragile", "unproven", "nudge", "flip", "column", "unusual", "inputs", "no-skill")
+MAX_SHIFT, MIN_SURVIVAL = "max-shift", "min-survival"
+_SPLITS = ("fragile", "unproven")
+_CHANGES = ("nudge", "flip", "column", MAX_SHIFT)
 JUDGED_BY = {
-    "fit": ("fragile",),
-    "perturb": _CHANGES,
-    "loo": _CHANGES,
-    "tipping": ("fragile",),
-    "resample": ("fragile", MAX_SHIFT),
-    "diff": (*_CHANGES, "unusual"),
+    "fit": _SPLITS,
+    "perturb": (*_SPLITS, *_CHANGES),
+    "loo": (*_SPLITS, *_CHANGES),
+    "tipping": _SPLITS,
+    "resample": (*_SPLITS, MAX_SHIFT, MIN_SURVIVAL),
+    "tune": ("no-skill",),
+    "diff": (*_SPLITS, *_CHANGES, "unusual", "inputs"),
+    "update": (*_CHANGES, "inputs"),
 }
 
 
@@ -27,7 +31,8 @@ def breached_by(rule: str) -> tuple[str, ...]:
 class Gates:
     fail_on: tuple[str, ...] = ()
     levels: int = 1
-    max_shift: float | None = None
+    max_shift: float | str | None = None  # an amount, or a percentage such as "5%"
+    min_survival: float | None = None
     baseline: str | None = None
     update_baseline: bool = False
 
@@ -35,7 +40,8 @@ class Gates:
         for rule in self.fail_on:
             check_choice("fail_on", rule, FAIL_ON)
         check_number("levels", self.levels, 1, DEPTH_LIMIT + 1, whole=True)
-        check_number("max_shift", self.max_shift, 0, optional=True)
+        check_number("max_shift", self.shift_limit, 0, optional=True)
+        check_number("min_survival", self.min_survival, 0, 1, optional=True)
         if self.baseline in ("", "-"):
             raise InputError("--baseline needs the name of a file.")
         if self.update_baseline and not self.baseline:
@@ -45,7 +51,28 @@ class Gates:
 
     @property
     def rules(self) -> tuple[str, ...]:
-        return (*dict.fromkeys(self.fail_on), *([] if self.max_shift is None else [MAX_SHIFT]))
+        limits = {MAX_SHIFT: self.max_shift, MIN_SURVIVAL: self.min_survival}
+        limited = [rule for rule, limit in limits.items() if limit is not None]
+        return (*dict.fromkeys(self.fail_on), *limited)
+
+    @property
+    def shift_is_relative(self) -> bool:
+        """Whether shifts are judged as shares of the prediction that they start from."""
+        return isinstance(self.max_shift, str) and self.max_shift.strip().endswith("%")
+
+    @property
+    def shift_limit(self) -> float | None:
+        """`max_shift` as an amount, or as a share if it is relative."""
+        if not isinstance(self.max_shift, str):
+            return self.max_shift
+        try:
+            amount = float(self.max_shift.strip().removesuffix("%"))
+        except ValueError:
+            raise InputError(
+                f"--max-shift takes an amount such as 250, or a share such as 5%, "
+                f"not {self.max_shift!r}."
+            ) from None
+        return amount / 100 if self.shift_is_relative else amount
 
     @property
     def watched(self) -> tuple[str, ...]:
@@ -56,7 +83,7 @@ class Gates:
         for rule in self.rules:
             if rule not in JUDGED_BY.get(command, ()):
                 able = [name for name, rules in JUDGED_BY.items() if rule in rules]
-                option = f"--{rule}" if rule == MAX_SHIFT else f"--fail-on {rule}"
+                option = f"--{rule}" if rule not in FAIL_ON else f"--fail-on {rule}"
                 raise InputError(
                     f"`{command}` cannot judge {option}. Use it with {', '.join(able)}."
                 )

@@ -1,13 +1,16 @@
 """The settings that decide which tree is grown."""
 
-import math
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any
+from functools import partial
+from numbers import Integral
+from typing import Any, Literal, TypedDict, get_args
 
-from treestab.errors import InputError, suggest
+from treestab.errors import InputError
+from treestab.options.declare import check_choice, check_number, option
 
-LOSSES = ("squared", "absolute", "poisson", "gini")
+# The registry of losses. Each is the module of that name in `treestab.tree.losses`.
+LossName = Literal["squared", "absolute", "poisson", "gini"]
+LOSSES: tuple[str, ...] = get_args(LossName)
 DEPTH_LIMIT = 64
 PRESETS: dict[str, dict[str, Any]] = {
     "rpart": {"max_depth": 30, "min_split": 20, "min_leaf": 7, "min_gain": 0.0, "cp": 0.01},
@@ -15,54 +18,36 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+_tree = partial(option, group="Tree")
 
 
-def check_number(
-    name: str,
-    value: object,
-    low: float = -math.inf,
-    high: float = math.inf,
-    *,
-    whole: bool = False,
-    optional: bool = False,
-) -> None:
-    """Refuse anything but a finite number within the bounds, or None if it is optional."""
-    if value is None and optional:
-        return
-    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-    if (
-        is_number
-        and isinstance(value, Real)
-        and low <= float(value) <= high
-        and math.isfinite(value)
-    ):
-        return
-    wanted = "a whole number" if whole else "a finite number"
-    if math.isfinite(low):
-        wanted += f" from {low:g} to {high:g}" if math.isfinite(high) else f" of at least {low:g}"
-    raise InputError(f"{flag(name)} must be {wanted}, not {value!r}.")
+class ModelOptions(TypedDict, total=False):
+    """The library's keywords for `Model`."""
 
-
-def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{flag(name)} cannot be {value!r}. {suggest(str(value), choices)}")
+    loss: LossName | None
+    max_depth: int | None
+    min_split: int | None
+    min_leaf: int | None
+    min_gain: float | None
+    max_leaves: int | None
+    ccp_alpha: float | None
+    cp: float | None
+    like: object  # "rpart", "sklearn" or a scikit-learn model
 
 
 @dataclass(frozen=True)
 class Model:
     """Each field is the command-line option of the same name."""
 
-    loss: str | None = None  # None: squared for numbers, Gini for classes
-    max_depth: int = 3
-    min_split: int = 2
-    min_leaf: int = 1
-    min_gain: float = 0.0001
-    max_leaves: int | None = None
-    ccp_alpha: float | None = None
-    cp: float | None = None
-    like: str | None = None
+    loss: str | None = _tree(None, LOSSES, "Default: squared, or gini for a text response.")
+    max_depth: int = _tree(3, int, f"Levels of splits, at most {DEPTH_LIMIT}.")
+    min_split: int = _tree(2, int, "Fewest rows in a node that splits.")
+    min_leaf: int = _tree(1, int, "Fewest rows in a leaf.")
+    min_gain: float = _tree(0.0001, float, "Share of the root's loss that a split must save.")
+    max_leaves: int | None = _tree(None, int, "Grow best first, to this many leaves.")
+    ccp_alpha: float | None = _tree(None, float, "Prune as scikit-learn does.")
+    cp: float | None = _tree(None, float, "Prune as rpart does.")
+    like: str | None = _tree(None, tuple(PRESETS), "That program's defaults; other options win.")
 
     def __post_init__(self) -> None:
         if self.loss is not None:

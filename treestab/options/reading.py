@@ -1,28 +1,57 @@
 """How to read a table, and which column plays which part."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import TypedDict
 
 from treestab.errors import InputError
+from treestab.options.declare import option
+
+Names = str | Iterable[str]
+_column, _file = partial(option, group="Columns"), partial(option, group="Reading")
+_columns = partial(_column, repeatable=True)
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The library's keywords for `Reading`."""
+
+    target: str | None
+    features: Names | None
+    ignore: Names | None
+    categorical: Names | None
+    ordered: Names | Mapping[str, Iterable[str]] | None
+    id: str | None
+    weight: str | None
+    exposure: str | None
+    sheet: str | int | None
+    encoding: str | None
+    separator: str | None
+    decimal: str | None
+    na: Names | None
+    date_format: str | None
 
 
 @dataclass(frozen=True)
 class Reading:
     """Each field is the command-line option of the same name."""
 
-    target: str | None = None
-    features: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
-    ordered: tuple[str, ...] = ()  # each as "column=lowest,...,highest"
-    id: str | None = None
-    weight: str | None = None
-    exposure: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    na: tuple[str, ...] = ()
-    date_format: str | None = None
+    target: str | None = _column(None, "COLUMN", "The response. Default: the last column.")
+    features: tuple[str, ...] = _columns((), "A,B", "The predictors. Default: every other column.")
+    ignore: tuple[str, ...] = _columns((), "COLUMN", "Not a predictor.")
+    categorical: tuple[str, ...] = _columns((), "COLUMN", "Treat as categories.")
+    ordered: tuple[str, ...] = _columns((), "COLUMN=A,B", "Levels from lowest to highest.")
+    id: str | None = _column(None, "COLUMN", "Names each row, uniquely.")
+    weight: str | None = _column(None, "COLUMN", "Case weights.")
+    exposure: str | None = _column(None, "COLUMN", "Exposure; implies --loss poisson.")
+    sheet: str | None = _file(None, "NAME", "A workbook's sheet, by name or number.")
+    encoding: str | None = _file(None, "NAME", "If not UTF-8, UTF-16 or cp1252.")
+    separator: str | None = _file(None, "CHAR", "If not a comma, semicolon, tab or bar.")
+    decimal: str | None = _file(
+        None, (".", ","), "The decimal mark, where the file leaves it open."
+    )
+    na: tuple[str, ...] = _file((), "TEXT", "Also means missing.", repeatable=True)
+    date_format: str | None = _file(None, "FORMAT", "Such as '%d/%m/%Y'.")
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

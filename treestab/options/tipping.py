@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 
 from treestab.errors import InputError
-from treestab.options.model import check_choice, check_number
+from treestab.options.declare import check_choice, check_number, option
 
 TIPS = ("nudge", "flip", "column")
 
 
 @dataclass(frozen=True)
 class Tipping:
-    node: str = "root"
-    to: str = "flip"
-    top: int = 10
-    min: float | None = None
-    max: float | None = None
+    node: str = option("root", "PATH", "The split in question.")
+    to: str = option("flip", TIPS, "The change that counts.")
+    top: int = option(10, int, "How many rows to list.")
+    min: float | None = option(None, float, "The lowest that a response may be.")
+    max: float | None = option(None, float, "The highest that a response may be.")
+    row: int | str | None = option(None, "ROW", "Only this row, by number or label.")
 
     def __post_init__(self) -> None:
         check_choice("to", self.to, TIPS)

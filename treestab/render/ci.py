@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from treestab.analysis.perturb import PerturbResult
-from treestab.analysis.refresh.result import DiffResult
 from treestab.analysis.result import Finding, Result
+from treestab.commands.diff.result import DiffResult
+from treestab.commands.perturb import PerturbResult
 from treestab.data.dataset import Records
 from treestab.plain import visible
 from treestab.render.document import Verdict
 from treestab.render.views import body
-from treestab.render.views.check import by_rule, cause_of, describe, gone, headline, replay_line
+from treestab.render.views.check import by_rule, describe, gone, headline, replay_line
+from treestab.render.views.diff import cause_of
 from treestab.render.views.intake import intake
 from treestab.render.wording import sentence
 from treestab.tree.rules import NONE

@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from treestab.analysis.gate import advice
 from treestab.analysis.result import Result
+from treestab.gates.judge import advice
+from treestab.render.document import Block
+from treestab.render.views import body
+from treestab.render.views.check import check
+from treestab.render.views.intake import intake
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,8 +18,6 @@ def render(
     result: Result, form: str, *, full: bool = False, width: int = 80, colour: bool = False
 ) -> Iterable[bytes]:
     """UTF-8, in pieces."""
-    from treestab.render.views import document
-
     if form in ("json", "csv"):
         from treestab.render.machine import to_csv, to_json
 
@@ -39,6 +41,11 @@ def render(
     return [text.encode()]
 
 
+def document(result: Result, full: bool) -> list[Block]:
+    """What was read, what the command found, and the outcome of its gates."""
+    return [intake(result, full), *body(result, full), *check(result)]
+
+
 def to_dict(result: Result) -> dict[str, Any]:
     import orjson
 
@@ -48,7 +55,7 @@ def to_dict(result: Result) -> dict[str, Any]:
 def to_frame(result: Result) -> "pd.DataFrame":
     import pandas as pd
 
-    from treestab.render.table import table
+    from treestab.render.export import table
 
     return pd.DataFrame(table(result))
 

@@ -4,8 +4,8 @@ import io
 
 from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 
-from treestab.analysis.refresh.result import DiffResult
 from treestab.analysis.result import Result
+from treestab.commands.diff.result import DiffResult
 from treestab.plain import visible
 from treestab.render.views.check import breaches_of, describe, gate_name, replay_line
 from treestab.render.wording import count, sentence

@@ -10,8 +10,8 @@ import orjson
 from treestab.analysis.result import Result
 from treestab.arrays import Array
 from treestab.plain import visible
-from treestab.render.payload import payload
-from treestab.render.table import table
+from treestab.render.export import table
+from treestab.render.export.envelope import payload
 
 ROWS_AT_ONCE = 20_000
 _INDENTED = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY  # options may be NumPy scalars

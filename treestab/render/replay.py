@@ -7,8 +7,8 @@ from dataclasses import asdict
 
 from treestab.analysis.result import Result
 from treestab.analysis.rows import name_for_replay
-from treestab.options.model import flag
-from treestab.options.resampling import Resampling
+from treestab.options.declare import flag
+from treestab.options.resample import Resampling
 from treestab.plain import visible
 from treestab.render.document import Command
 

@@ -80,10 +80,6 @@ def strength(value: float | None) -> str:
     return f"{value:.2f}" if value < 100 else number(value, 3)
 
 
-def loss_name(loss: str | None) -> str:
-    return {"squared": "SSE", "poisson": "deviance", "gini": "impurity"}.get(loss or "", "loss")
-
-
 class Values:
     """Prints predictions with the digits that it takes to tell them apart."""
 

@@ -15,7 +15,7 @@ LONG_RUN = 256  # rows, from which copying nodes one by one is quicker than inde
 FIXED_POINT_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
 
 
-def like_sized(sizes: Ints, lanes: int, least_width: int) -> Iterator[Ints]:
+def like_sized(sizes: Ints, orderings: int, least_width: int) -> Iterator[Ints]:
     """Positions in `sizes`, largest first, in batches that need little padding."""
     order = np.argsort(-sizes, kind="stable")
     sizes, start = sizes[order], 0
@@ -26,7 +26,9 @@ def like_sized(sizes: Ints, lanes: int, least_width: int) -> Iterator[Ints]:
         padding = np.cumsum(
             width - sizes[start : start + max(elements // max(width, least_width), 1)]
         )
-        count = int(np.searchsorted(padding, max(CHEAP_PADDING // lanes, width // 8), side="right"))
+        count = int(
+            np.searchsorted(padding, max(CHEAP_PADDING // orderings, width // 8), side="right")
+        )
         yield order[start : start + count]
         start += count
 
@@ -40,7 +42,7 @@ class Batch:
         self.width = int(self.sizes.max())
         self._starts = frontier.sets.starts[nodes]
         self.filled = np.arange(self.width) < self.sizes[:, None]
-        self.rows = self.padded(frontier.sets.rows, self.training.lanes.padding_row).astype(
+        self.rows = self.padded(frontier.sets.rows, self.training.orderings.padding_row).astype(
             np.intp, copy=False
         )
         self.is_large = self.rows.size > BLOCK // 32  # enough to share among threads
@@ -81,15 +83,15 @@ class Batch:
             self._spacing = Spacing(left, self.sizes, self.training.model.min_leaf)
         return self._spacing
 
-    def codes(self, lanes: Ints) -> Ints:
-        """Each row's code: (lanes, nodes, width).
+    def codes(self, orderings: Ints) -> Ints:
+        """Each row's code: (orderings, nodes, width).
 
-        `lanes` has the shape (lanes, 1) to cross them with the nodes, or (1, nodes) to pair them.
+        `orderings` has the shape (orderings, 1) to cross them with the nodes, or (1, nodes) to pair them.
         """
-        every = self.training.lanes
-        if lanes.shape[1] > 1:
-            return every.codes.take(every.offset(lanes)[..., None] + self.rows, mode="wrap")
-        codes = np.empty((len(lanes), *self.rows.shape), dtype=every.codes.dtype)
-        for source, out in zip(every.source[lanes[:, 0]], codes, strict=True):
+        every = self.training.orderings
+        if orderings.shape[1] > 1:
+            return every.codes.take(every.offset(orderings)[..., None] + self.rows, mode="wrap")
+        codes = np.empty((len(orderings), *self.rows.shape), dtype=every.codes.dtype)
+        for source, out in zip(every.source[orderings[:, 0]], codes, strict=True):
             every.codes[source].take(self.rows, out=out, mode="wrap")
         return codes

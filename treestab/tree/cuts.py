@@ -1,11 +1,11 @@
-"""Candidate splits, as cuts across the lanes of training rows."""
+"""Candidate splits, as cuts across the orderings of training rows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 
 import numpy as np
 
-from treestab.arrays import Array, Bools, Floats, Groups, Ints, Table, distinct
+from treestab.arrays import Array, Bools, Columnar, Floats, Groups, Ints, distinct
 from treestab.tree.rules import LEFT, NONE, RIGHT, UNSEEN, Rules, midpoint
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Training
@@ -14,11 +14,11 @@ Spread = Callable[[Array], Array]  # from a value per cut to a value per row
 
 
 @dataclass(frozen=True, eq=False)
-class Cuts(Table):
-    """A row's *place* is its code in a numeric lane, or its level's place in the node's order."""
+class Cuts(Columnar):
+    """A row's *place* is its code in a numeric ordering, or its level's place in the node's order."""
 
     node: Ints
-    lane: Ints
+    ordering: Ints
     count: Ints  # rows on the left
     gain: Floats
     reach: Floats  # see Sides.reach
@@ -40,10 +40,10 @@ class Cuts(Table):
         return cls(*(others.get(field.name, whole) for field in fields(cls)))
 
     def locate(self, training: Training, rows: Ints, spread: Spread) -> tuple[Ints, Bools]:
-        """Each row's place in its cut's lane, and whether it goes left."""
-        lanes = training.lanes
-        at = spread(lanes.offset(self.lane)) + rows
-        places = codes = lanes.codes.take(at, mode="wrap").view(np.int32)
+        """Each row's place in its cut's ordering, and whether it goes left."""
+        orderings = training.orderings
+        at = spread(orderings.offset(self.ordering)) + rows
+        places = codes = orderings.codes.take(at, mode="wrap").view(np.int32)
         if (self.order != NONE).any():
             order = spread(self.order)
             ordered = training.orders.places.take(order + codes, mode="clip")
@@ -64,22 +64,24 @@ class Cuts(Table):
 
     def first_of_each_node(self, training: Training) -> Ints:
         """For each node here, the cut that would win if they were all tied."""
-        order = np.lexsort([training.lanes.precedence(self.lane, self.low), self.node])
+        order = np.lexsort([training.orderings.precedence(self.ordering, self.low), self.node])
         return np.asarray(order[Groups.of_equal(self.node[order]).starts])
 
     def rules(self, training: Training) -> Rules:
-        lanes = training.lanes
-        column = lanes.column[self.lane]
+        orderings = training.orderings
+        column = orderings.column[self.ordering]
         below, above = np.empty(len(self)), np.empty(len(self))
         for index in column[distinct(column)[0]]:
             here = np.flatnonzero(column == index)
-            below[here] = lanes.values[index].of(self.low[here])
-            above[here] = lanes.values[index].of(self.high[here])
+            below[here] = orderings.values[index].of(self.low[here])
+            above[here] = orderings.values[index].of(self.high[here])
         threshold = midpoint(below, above, training.model.upper_takes_equal)
         if training.model.upper_takes_equal:
             # An ordered level on the threshold goes with the lower ones, unlike a number.
-            threshold = np.where(lanes.ordered[self.lane], np.floor(threshold) + 0.5, threshold)
-        side = np.where(lanes.missing_first[self.lane], LEFT, RIGHT)
+            threshold = np.where(
+                orderings.ordered[self.ordering], np.floor(threshold) + 0.5, threshold
+            )
+        side = np.where(orderings.missing_first[self.ordering], LEFT, RIGHT)
         return Rules(
             column=column,
             threshold=np.where(self.order == NONE, threshold, self.low),

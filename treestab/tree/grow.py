@@ -24,7 +24,7 @@ class Growth(NamedTuple):
     nodes: Nodes  # the roots come first
     bars: Bars
     cuts: Cuts  # by rule
-    lane_gains: Floats  # (rules, lanes): the best gain in each lane of the rule's node
+    ordering_gains: Floats  # (rules, orderings): the best gain in each ordering of the rule's node
 
     def pruned(self, strictness: float = 1) -> Forest:
         """The finished trees, with their bars multiplied by `strictness`."""
@@ -50,7 +50,7 @@ def grow(training: Training, sets: RowSets) -> Growth:
     promising = np.ones(len(sets), dtype=bool)
     levels: list[Nodes] = []
     cuts: list[Cuts] = []
-    lane_gains: list[Floats] = []
+    ordering_gains: list[Floats] = []
     while True:
         nodes = Nodes.leaves(frontier.summary, tree, depth)
         levels.append(nodes)
@@ -68,10 +68,14 @@ def grow(training: Training, sets: RowSets) -> Growth:
         parents = np.flatnonzero(is_open & clears(nodes.gain, nodes.loss, bars.gain[tree]))
         nodes.link(parents, sum(map(len, cuts)), sum(map(len, levels)))
         cuts.append(survey.winners(parents))
-        lane_gains.append(survey.gain[parents])
+        ordering_gains.append(survey.gain[parents])
         if not len(parents):
             return Growth(
-                training, Nodes.concat(levels), bars, Cuts.concat(cuts), np.concatenate(lane_gains)
+                training,
+                Nodes.concat(levels),
+                bars,
+                Cuts.concat(cuts),
+                np.concatenate(ordering_gains),
             )
         frontier = Frontier(training, cuts[-1].divide(training, frontier.sets))
         promising = np.tile(is_strong(nodes.gain, nodes.loss, nodes.rows)[parents], 2)

@@ -12,28 +12,28 @@ NO_ENTRIES = np.zeros(0, dtype=np.intp)
 
 
 class LevelOrder:
-    """Arrays have the shape (lanes, nodes, codes).
+    """Arrays have the shape (orderings, nodes, codes).
 
-    `omitted` are flat positions in (lanes, nodes, width); `keys_without` has, for each, the key of
+    `omitted` are flat positions in (orderings, nodes, width); `keys_without` has, for each, the key of
     its level once it is gone.
     """
 
-    def __init__(self, batch: Batch, lanes: Ints, omitted: Ints = NO_ENTRIES) -> None:
-        every = batch.training.lanes
-        self.tally = Tally(batch.codes(lanes), int(every.size[lanes].max()) + 2)
+    def __init__(self, batch: Batch, orderings: Ints, omitted: Ints = NO_ENTRIES) -> None:
+        every = batch.training.orderings
+        self.tally = Tally(batch.codes(orderings), int(every.size[orderings].max()) + 2)
         shape, slots = self.tally.shape, self.tally.shape[-1]
         self.level = self.tally.bins
-        is_level = np.arange(slots) <= every.size[lanes][..., None] + 1  # and not the padding
+        is_level = np.arange(slots) <= every.size[orderings][..., None] + 1  # and not the padding
         self.counts = self.tally.counts.astype(np.intp) * is_level
 
-        component = every.component[lanes][..., None]
+        component = every.component[orderings][..., None]
         cases = self._cases(batch, np.maximum(component, 0))
         keys, self.keys_without = batch.training.loss.level_keys(
             cases, self.level.ravel(), self.tally.counts.ravel(), omitted
         )
         keys = keys.reshape(shape)
         if (component == NONE).any():
-            fixed = every.fixed_order[lanes].take(range(slots), axis=-1, mode="clip")
+            fixed = every.fixed_order[orderings].take(range(slots), axis=-1, mode="clip")
             keys = np.where(component == NONE, fixed, keys)
         self.keys = np.where(self.counts > 0, keys, np.inf)
 

@@ -1,6 +1,6 @@
-"""A block of nodes put in order along their lanes.
+"""A block of nodes put in order along their orderings.
 
-A *line* is one node along one lane. Arrays have the shape (lanes, nodes, slots), with nodes padded
+A *line* is one node along one ordering. Arrays have the shape (orderings, nodes, slots), with nodes padded
 to one width so that sums restart, exactly, at each line. Cut `j` falls after slot `j`.
 """
 
@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from treestab.arrays import Array, Bools, Floats, Ints, ratio
-from treestab.tree.lanes import MISSING_FIRST
+from treestab.tree.orderings import MISSING_FIRST
 
 SPARSEST, FEWEST_PLACED = 3, 1 << 15  # codes to a row, and rows, for placing to beat sorting
-Slots = tuple[Ints, Ints, Ints]  # lane, node and slot of some cuts in a block
+Slots = tuple[Ints, Ints, Ints]  # ordering, node and slot of some cuts in a block
 
 
 class Spacing:
@@ -118,7 +118,7 @@ class SortedLines(Lines):
         self.order: Ints = (self._keys & (1 << self._bits) - 1).astype(np.intp, copy=False)
 
     def _place(self, codes: Ints, highest: int) -> None:
-        """With many of the lane's codes and none twice, put each row at its code and close up."""
+        """With many of the ordering's codes and none twice, put each row at its code and close up."""
         self._bits, self._keys = 0, codes
         self.order = np.empty(self.shape, dtype=np.intp)
         places = np.arange(self.shape[2], dtype=np.int32)
@@ -163,7 +163,7 @@ class SortedLines(Lines):
 
 
 class Tally:
-    """Sums by line and code: (lanes, nodes, codes)."""
+    """Sums by line and code: (orderings, nodes, codes)."""
 
     def __init__(self, codes: Ints, highest: int) -> None:
         self.shape = (*codes.shape[:2], highest + 1)

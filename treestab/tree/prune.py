@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Ints, Table
+from treestab.arrays import Bools, Columnar, Floats, Ints
 from treestab.tree.forest import Nodes
 from treestab.tree.losses.base import TIE, Summary
 from treestab.tree.training import Training
 
 
 @dataclass(frozen=True, eq=False)
-class Bars(Table):
+class Bars(Columnar):
     """What each tree's root asks of the splits below it."""
 
     gain: Floats  # --min-gain

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from treestab.arrays import Floats, Ints, Table
+from treestab.arrays import Columnar, Floats, Ints
 
 LEFT, RIGHT, UNSEEN = 0, 1, 2
 NONE = -1  # no node, rule, level or order
@@ -40,7 +40,7 @@ class LevelOrders:
 
 
 @dataclass(frozen=True, eq=False)
-class Rules(Table):
+class Rules(Columnar):
     """A numeric rule has a threshold; a categorical one has a place in an order of levels."""
 
     column: Ints

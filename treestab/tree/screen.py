@@ -1,4 +1,4 @@
-"""A cheap bound on each line's gain, so that the search can pass over hopeless lanes.
+"""A cheap bound on each line's gain, so that the search can pass over hopeless orderings.
 
 One counting pass puts a line's rows in a few bins of neighbouring values. Inside a bin the running
 sum of residuals can rise by at most the bin's positive residuals, and fall by its negative ones.
@@ -8,18 +8,18 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats, Ints, ratio
 from treestab.tree.batch import Batch
-from treestab.tree.lanes import COARSE_BITS
 from treestab.tree.losses.squared import Squared
+from treestab.tree.orderings import COARSE_BITS
 
 FEWEST_ROWS = 600  # in a node, for 32 bins or more to be much cheaper than its rows
-FEWEST_LANES = 5
+FEWEST_ORDERINGS = 5
 STRONG_GAIN = 300  # in a node's mean losses; a weaker split cannot stand out from the bounds
 FIELD = 31  # bits each for a row's weight and the size of its residual, which are counted as one
 
 
-def is_worth_screening(batch: Batch, lanes: Ints) -> bool:
+def is_worth_screening(batch: Batch, orderings: Ints) -> bool:
     is_simple = isinstance(batch.training.loss, Squared) and len(batch.terms.residuals) == 1
-    return is_simple and batch.width >= FEWEST_ROWS and len(lanes) >= FEWEST_LANES
+    return is_simple and batch.width >= FEWEST_ROWS and len(orderings) >= FEWEST_ORDERINGS
 
 
 def is_strong(gain: Floats, loss: Floats, rows: Ints) -> Bools:
@@ -50,11 +50,11 @@ class Screen:
         per_weight = ratio(residual, weight) if batch.terms.weight else residual
         self._span = np.ptp(per_weight, axis=-1, keepdims=True)
 
-    def root_gains(self, lanes: Ints) -> tuple[Floats, Floats]:
-        """Bounds on the square root of the best gain, and on the reach: (lanes, nodes)."""
-        batch, coarse = self._batch, self._batch.training.lanes.coarse
-        counted = np.zeros((len(lanes), len(batch.nodes), 1 << self._bits, 2), dtype=np.int64)
-        for source, out in zip(batch.training.lanes.source[lanes], counted, strict=True):
+    def root_gains(self, orderings: Ints) -> tuple[Floats, Floats]:
+        """Bounds on the square root of the best gain, and on the reach: (orderings, nodes)."""
+        batch, coarse = self._batch, self._batch.training.orderings.coarse
+        counted = np.zeros((len(orderings), len(batch.nodes), 1 << self._bits, 2), dtype=np.int64)
+        for source, out in zip(batch.training.orderings.source[orderings], counted, strict=True):
             bins = coarse[source].take(batch.rows, mode="wrap") >> COARSE_BITS - self._bits
             np.add.at(out.ravel(), (self._first_bin + 2 * bins).ravel(), self._packed)
         weight = (counted[..., 0] + counted[..., 1] >> FIELD) * self._units[0]

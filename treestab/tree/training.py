@@ -8,9 +8,9 @@ from treestab.arrays import Bools, Ints, fingerprints
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
 from treestab.options.model import Model
-from treestab.tree.lanes import Lanes, rank_columns
 from treestab.tree.losses import loss_for
 from treestab.tree.losses.base import CANCELLATION, Cases, Loss, Summarised, Summary
+from treestab.tree.orderings import Orderings, rank_columns
 from treestab.tree.rules import LevelOrders
 from treestab.tree.sets import RowSets
 
@@ -24,7 +24,7 @@ class Training:
 
     model: Model
     loss: Loss
-    lanes: Lanes
+    orderings: Orderings
     cases: Cases
     orders: LevelOrders = field(default_factory=LevelOrders)
 
@@ -39,18 +39,18 @@ class Training:
         return cls(model, loss, rank_columns(data.predictors, len(data), len(cases.target)), cases)
 
     def __len__(self) -> int:
-        return self.lanes.padding_row
+        return self.orderings.padding_row
 
     def everything(self) -> RowSets:
         return RowSets.single(np.arange(len(self)))
 
     def take(self, rows: Ints) -> "Training":
         """These rows, which may repeat, with no need to sort again."""
-        return Training(self.model, self.loss, self.lanes.take(rows), self.cases.take(rows))
+        return Training(self.model, self.loss, self.orderings.take(rows), self.cases.take(rows))
 
     def rows_by_content(self) -> Ints:
         """An order of the rows that their order in the file, and their units, cannot change."""
-        predictors = fingerprints(self.lanes.codes[:, :-1], len(self))
+        predictors = fingerprints(self.orderings.codes[:, :-1], len(self))
         return np.lexsort([self.cases.weights(), *self.cases.target, predictors])
 
     def with_responses_of(self, data: Dataset) -> "Training":

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treestab.analysis.compare import CHANGES
-from treestab.analysis.fit import FitResult
-from treestab.analysis.loo.result import LooResult
-from treestab.analysis.report import LossCurve
-from treestab.analysis.resample import ResampleResult
 from treestab.analysis.splits import Split
-from treestab.analysis.tipping.result import TippingResult
 from treestab.analysis.view import TreeView
 from treestab.arrays import Ints
+from treestab.commands.fit import FitResult
+from treestab.commands.loo.result import LooResult
+from treestab.commands.report import LossCurve
+from treestab.commands.resample.result import ResampleResult
+from treestab.commands.tipping.result import TippingResult
+from treestab.comparison.compare import CHANGES
 from treestab.data.dataset import Column, Dataset
 from treestab.render.document import Picture
 from treestab.render.html.svg import Axis, Chart, bars
 from treestab.render.views import loo, resample
-from treestab.render.wording import loss_name, number, percent, row_name, rule, short, signed
+from treestab.render.wording import number, percent, row_name, rule, short, signed
 from treestab.tree.rules import NONE
 
 MOST_BARS = 15
@@ -44,7 +44,7 @@ def _cut(split: Split) -> float | None:
 
 
 def loss_curves(result: FitResult, curves: tuple[LossCurve, ...]) -> Iterator[Picture]:
-    root, loss = result.tree.root, loss_name(result.model.loss)
+    root, loss = result.tree.root, result.words.total
     contest = [
         (split, *role)
         for split, role in zip((root.split, root.runner_up, root.rival), ROLES, strict=True)

@@ -8,18 +8,18 @@ from pathlib import PurePath
 import jinja2
 from markupsafe import Markup
 
-from treestab.analysis.fit import FitResult
-from treestab.analysis.loo.result import LooResult
-from treestab.analysis.report import ReportResult
-from treestab.analysis.resample import ResampleResult
 from treestab.analysis.result import Result
-from treestab.analysis.tipping.result import TippingResult
 from treestab.analysis.treediff import TreeDiff
+from treestab.commands.fit import FitResult
+from treestab.commands.loo.result import LooResult
+from treestab.commands.report import ReportResult
+from treestab.commands.resample.result import ResampleResult
+from treestab.commands.tipping.result import TippingResult
 from treestab.plain import visible
 from treestab.render.document import Block, Heading, Picture
+from treestab.render.formats import document
 from treestab.render.html import charts, trees
 from treestab.render.html.report import report
-from treestab.render.views import document
 from treestab.render.wording import Values
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from treestab.analysis.report import ReportResult
+from treestab.commands.report import ReportResult
 from treestab.options.tipping import Tipping
 from treestab.render import replay
 from treestab.render.document import Block, Facts, Heading, Paragraph
@@ -11,7 +11,7 @@ from treestab.render.html import charts
 from treestab.render.html.trees import tree_picture
 from treestab.render.views import fit, loo, resample, tipping
 from treestab.render.views.intake import intake
-from treestab.render.views.report import summary
+from treestab.render.views.report import body as summary
 from treestab.render.wording import Values, count, listing, short
 from treestab.version import __version__
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
-from treestab.analysis.refresh.cause import Cause
-from treestab.analysis.refresh.result import DiffResult
-from treestab.render.document import Block, Grid, Heading, Paragraph
+from treestab.analysis.result import Finding
+from treestab.commands.diff.cause import Cause
+from treestab.commands.diff.result import DiffResult
+from treestab.render import replay
+from treestab.render.document import Block, Command, Grid, Heading, Paragraph
 from treestab.render.views import treediff
-from treestab.render.wording import FEW, count, listing, loss_name, number, row_name, rule
+from treestab.render.views.findings import EFFECTS, REPLAY
+from treestab.render.wording import FEW, count, listing, number, row_name, rule
 from treestab.tree.rules import NONE
 
 
-def diff(result: DiffResult, full: bool) -> Iterator[Block]:
+def body(result: DiffResult, full: bool) -> Iterator[Block]:
     yield treediff.verdict(result)
     yield from refresh(result)
     yield from treediff.structure(result, full)
@@ -47,7 +50,7 @@ def parting(result: DiffResult, full: bool) -> Iterator[Block]:
     if (step := result.parting) is None or result.scores is None:
         return
     splits = {"Old": result.before.split(step.before), "New": result.after.split(step.after)}
-    loss = loss_name(result.model.loss)
+    loss = result.words.total
     cells = [
         [name, rule(split, full=full), *map(number, scores)]
         for (name, split), scores in zip(splits.items(), result.scores.tolist(), strict=True)
@@ -80,3 +83,23 @@ def _change(result: DiffResult, change: int) -> str:
     if new == NONE:
         return f"removed row {row_name(result.data, old)}"
     return f"{'added' if old == NONE else 'revised'} row {row_name(result.new, new)}"
+
+
+def describe(result: DiffResult, finding: Finding) -> str:
+    if finding.rule == "unusual":
+        p_value = number(finding.size or 0, 4)
+        return f"the refresh moves the tree's values more than chance would (p = {p_value})."
+    why = cause_of(result, finding)
+    text = f"the refresh {treediff.effect_on_rows(result, finding, 'old ')}."
+    return text + (f" {cause(result, why)}" if why else "")
+
+
+def cause_of(result: DiffResult, finding: Finding) -> Cause | None:
+    """A cause is sought only where the trees first part."""
+    is_there = result.parting is not None and finding.node == result.parting.path
+    return result.cause if is_there and finding.rule in EFFECTS else None
+
+
+def replay_of(result: DiffResult, finding: Finding) -> Command:
+    seed = [replay.option("seed", result.seed)] if result.seed else []
+    return replay.command(REPLAY, result, "diff", *seed, files=[result.new.origin.name])

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from treestab.analysis.candidates import Candidate, CandidateTable
-from treestab.analysis.fit import FitResult
 from treestab.analysis.view import Node, TreeView
+from treestab.commands.fit import FitResult
 from treestab.render import wording
 from treestab.render.document import TONES, Block, Grid, Heading, Outline, Paragraph, Verdict
 from treestab.render.views.tree import levels_to_show, outline, path_to, place
@@ -13,7 +13,7 @@ from treestab.render.wording import Values, conditions, count, number, rule, ver
 MOST_LEAVES = 16
 
 
-def fit(result: FitResult, full: bool) -> Iterator[Block]:
+def body(result: FitResult, full: bool) -> Iterator[Block]:
     tree, values = result.tree, Values(result.data)
     yield verdict(result)
     if result.candidates is None:
@@ -77,7 +77,7 @@ def leaves(tree: TreeView, values: Values, full: bool) -> Grid:
 
 
 def candidates(result: FitResult, table: CandidateTable, full: bool) -> Grid:
-    node, loss = result.tree[table.node], wording.loss_name(result.model.loss)
+    node, loss = result.tree[table.node], result.words.total
 
     def role(candidate: Candidate) -> str:
         if not candidate.split.moved:

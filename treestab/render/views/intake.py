@@ -2,31 +2,17 @@
 
 from dataclasses import asdict
 
-from treestab.analysis.fit import PredictResult
-from treestab.analysis.refresh.result import DiffResult
 from treestab.analysis.result import Result
-from treestab.analysis.treediff import TreeDiff
+from treestab.commands.diff.result import DiffResult
 from treestab.data.dataset import Column, Records
 from treestab.render.document import Facts
 from treestab.render.wording import count, listing, number, short
 
-LOSSES = {
-    "squared": "squared loss",
-    "absolute": "absolute loss",
-    "poisson": "Poisson deviance",
-    "gini": "Gini impurity",
-}
 MOST_COLUMNS = 24
 
 
-def second_table(result: Result) -> Records | None:
-    if isinstance(result, DiffResult | PredictResult):
-        return result.new
-    return result.at.records if isinstance(result, TreeDiff) and result.at else None
-
-
 def notices(result: Result) -> list[str]:
-    other = second_table(result)
+    other = result.second_table
     about_other = (
         [f"{other.origin.name}: {notice}" for notice in other.origin.notices] if other else []
     )
@@ -34,10 +20,10 @@ def notices(result: Result) -> list[str]:
 
 
 def intake(result: Result, full: bool = False) -> Facts:
-    data, other = result.data, second_table(result)
+    data, other = result.data, result.second_table
     pairs = [("Old" if isinstance(result, DiffResult) else "Data", _rows(data))]
     pairs += [("New", _rows(other))] if other else []
-    response = [short(data.response.name), LOSSES[result.model.loss or "squared"]]
+    response = [short(data.response.name), result.words.name]
     response += [f"weighted by {short(data.weight.name)}"] if data.weight else []
     response += [f"per unit of {short(data.exposure.name)}"] if data.exposure else []
     pairs.append(("Response", f"{response[0]} ({', '.join(response[1:])})"))

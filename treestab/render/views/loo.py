@@ -4,25 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treestab.analysis.compare import CHANGES, FLIP, NUDGE
-from treestab.analysis.loo.result import CHANGED_SPLIT, LooResult
+from treestab.analysis.result import Finding
+from treestab.commands.loo.result import CHANGED_SPLIT, LooResult
+from treestab.comparison.compare import CHANGES, FLIP, NUDGE
 from treestab.render import replay
-from treestab.render.document import Block, Grid, Heading, Paragraph, Tone, Verdict
+from treestab.render.document import Block, Command, Grid, Heading, Paragraph, Tone, Verdict
+from treestab.render.views.findings import REPLAY, effect
 from treestab.render.views.tree import subject
 from treestab.render.views.treediff import remarks
-from treestab.render.wording import count, number, row_name, rule, short, verb
+from treestab.render.wording import count, number, row_name, rows_named, rule, short, verb
 from treestab.tree.rules import NONE
 
 MOST_NODES = 10
-ERRORS = {
-    "squared": "Mean squared error",
-    "absolute": "Mean absolute error",
-    "poisson": "Mean deviance",
-    "gini": "Mean Brier score",
-}
 
 
-def loo(result: LooResult, full: bool) -> Iterator[Block]:
+def body(result: LooResult, full: bool) -> Iterator[Block]:
     yield verdict(result)
     yield Heading(f"Changes when one {_unit(result)} is omitted")
     yield from changes(result, full)
@@ -122,9 +118,22 @@ def influential(result: LooResult, full: bool) -> Grid:
 
 def errors(result: LooResult) -> Paragraph:
     text = (
-        f"{ERRORS[result.model.loss or 'squared']}: {number(result.training_error, 6)} in "
+        f"{result.words.error}: {number(result.training_error, 6)} in "
         f"training, {number(result.loo_error, 6)} leave-one-out"
     )
     if np.isinf(result.loo_error):
         text += " (a row with a count was held out of a leaf that has no others)"
     return Paragraph(text + ".")
+
+
+def describe(result: LooResult, finding: Finding) -> str:
+    if result.groups:
+        return f"omitting group {short(finding.subject)} {effect(finding)}."
+    return f"omitting {rows_named(result.data, finding.positions)} {effect(finding)}."
+
+
+def replay_of(result: LooResult, finding: Finding) -> Command:
+    if commands := replay.omitting(REPLAY, result, list(finding.positions)):
+        return commands[0]
+    assert result.data.groups
+    return replay.command(REPLAY, result, "loo", replay.option("group", result.data.groups.name))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from treestab.analysis.report import ReportResult
+from treestab.commands.report import ReportResult
 from treestab.render.document import Block, Paragraph
 from treestab.render.views import fit, loo, resample, tipping
 
 
-def summary(result: ReportResult) -> Iterator[Block]:
+def body(result: ReportResult, full: bool = False) -> Iterator[Block]:
     yield fit.verdict(result.fit)
     if result.loo:
         yield Paragraph(loo.verdict(result.loo, named=False).text)

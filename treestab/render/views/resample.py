@@ -5,9 +5,22 @@ from itertools import pairwise
 
 import numpy as np
 
-from treestab.analysis.resample import ResampleResult
+from treestab.analysis.result import Finding
 from treestab.arrays import Floats, Ints
-from treestab.render.document import Block, Grid, Heading, Line, Outline, Paragraph, Tone, Verdict
+from treestab.commands.resample.result import ResampleResult
+from treestab.render import replay
+from treestab.render.document import (
+    Block,
+    Command,
+    Grid,
+    Heading,
+    Line,
+    Outline,
+    Paragraph,
+    Tone,
+    Verdict,
+)
+from treestab.render.views.findings import REPLAY
 from treestab.render.views.tree import levels_to_show, subject
 from treestab.render.wording import (
     Values,
@@ -16,6 +29,7 @@ from treestab.render.wording import (
     number,
     percent,
     row_name,
+    rows_named,
     rule,
     sentence,
     short,
@@ -28,7 +42,7 @@ BAR = 30
 COMMON = 0.1  # a column that takes this share of first splits gets a histogram
 
 
-def resample(result: ResampleResult, full: bool) -> Iterator[Block]:
+def body(result: ResampleResult, full: bool) -> Iterator[Block]:
     yield verdict(result)
     yield method(result)
     if result.tree.root.split:
@@ -172,3 +186,12 @@ def _least_steady(result: ResampleResult) -> Grid:
     prediction = "Share of likeliest class" if result.data.response.levels else "Prediction"
     headers = ["Row", prediction, "Mean shift", "95% band from", "to"]
     return Grid(headers, "lrrrr", cells, note="The least steady rows; --format csv lists them all.")
+
+
+def describe(result: ResampleResult, finding: Finding) -> str:
+    rows, size = rows_named(result.data, finding.positions), number(finding.size or 0, 4)
+    return f"the prediction for {rows} shifts by {size} on average."
+
+
+def replay_of(result: ResampleResult, finding: Finding) -> Command:
+    return replay.command(REPLAY, result, "resample", *replay.resampling(result.resampling))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treestab.analysis.tipping.result import TippingResult
+from treestab.commands.tipping.result import TippingResult
 from treestab.render import replay
 from treestab.render.document import TONES, Block, Grid, Heading, Paragraph, Verdict
 from treestab.render.views.tree import subject
@@ -22,7 +22,7 @@ from treestab.render.wording import (
 TIPS = {"flip": "flips", "nudge": "moves", "column": "changes column"}
 
 
-def tipping(result: TippingResult) -> Iterator[Block]:
+def body(result: TippingResult, full: bool) -> Iterator[Block]:
     yield verdict(result)
     if result.node != "root":
         yield Paragraph(

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treestab.analysis.result import Finding, Result
 from treestab.analysis.splits import Other, Split
+from treestab.analysis.treediff import TreeDiff
 from treestab.analysis.view import Node, TreeView
 from treestab.render import wording
 from treestab.render.document import TONES, Line, Span
@@ -92,3 +94,13 @@ def _details(node: Node, full: bool) -> Iterator[Span]:
         yield f"same rows as: {listing(aliases, len(aliases) if full else 2)}", "quiet"
     if node.near_pruning:
         yield "close to being pruned", "warn"
+
+
+def describe_split(result: Result, finding: Finding) -> str:
+    """A finding under a gate that looks at single splits."""
+    node = result.judged_tree[finding.node or ""]
+    whose = " of the new tree" if isinstance(result, TreeDiff) else ""
+    return (
+        f"{place(node.path)}{whose}, {wording.rule(node.split)}, is {node.verdict} "
+        f"(strength {wording.strength(node.strength)})."
+    )

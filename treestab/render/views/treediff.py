@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treestab.analysis.result import Finding
 from treestab.analysis.splits import value_of
 from treestab.analysis.treediff import Predictions, Shift, Step, TreeDiff
 from treestab.analysis.view import Node, TreeView
+from treestab.options.gates import MAX_SHIFT
 from treestab.render import wording
 from treestab.render.document import (
     TONES,
@@ -20,6 +22,7 @@ from treestab.render.document import (
     Tone,
     Verdict,
 )
+from treestab.render.views.findings import effect
 from treestab.render.views.tree import DEEPEST_INDENT, place, splits_below
 from treestab.render.wording import (
     Values,
@@ -106,7 +109,7 @@ def first_splits(result: TreeDiff) -> Grid:
         )
         return [name, rule(root.split), number(root.split.loss), *runner_up, root.verdict or ""]
 
-    loss = wording.loss_name(result.model.loss)
+    loss = result.words.total
     headers = ["", "Split", sentence(loss), "Runner-up", "Margin", "Verdict"]
     return Grid(
         headers, "wlrlrw", [cells("Before", result.before.root), cells("After", result.after.root)]
@@ -270,3 +273,13 @@ def _at(result: TreeDiff, rows: Predictions, full: bool) -> Grid:
         )
     )
     return _grid(result, "Row", "l", cells, note)
+
+
+def effect_on_rows(result: TreeDiff, finding: Finding, which: str = "") -> str:
+    """A finding's effect and the rows behind it, which are `which` rows, such as "old "."""
+    if finding.positions:
+        how = "over the limit" if finding.rule == MAX_SHIFT else "changing sides"
+        return f"{effect(finding)} ({how}: {which}{rows_named(result.data, finding.positions)})"
+    if finding.rule == MAX_SHIFT and result.at:
+        return f"{effect(finding)} in {result.at.records.origin.name}"
+    return effect(finding)

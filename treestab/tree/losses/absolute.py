@@ -16,6 +16,7 @@ from treestab.tree.losses.base import (
     Summarised,
     Summary,
     Terms,
+    Words,
 )
 from treestab.tree.losses.quantiles import range_quantiles
 
@@ -24,6 +25,17 @@ WEIGHT_RANGE = 1e9
 
 
 class Absolute(Loss):
+    words = Words(
+        name="absolute loss",
+        total="loss",
+        error="Mean absolute error",
+        error_unit="units of {response}",
+        value="median",
+        residual="Residual",
+        why_best="The median is the best constant under absolute loss: half of the {size} lies "
+        "on each side, so a move either way adds at least as much as it saves.",
+    )
+
     def cases(self, data: Dataset) -> Cases:
         cases = super().cases(data)
         if cases.weight is not None and cases.weight.max() > WEIGHT_RANGE * cases.weight.min():
@@ -66,8 +78,8 @@ class Absolute(Loss):
         width = lines.shape[-1]
         in_node = lines.spacing.right[0] >= 0
         weight = in_node * (1.0 if terms.weight is None else terms.weight.values)
-        lane, node, slot = cuts = np.nonzero(lines.valid())
-        line = lane * lines.shape[1] + node
+        ordering, node, slot = cuts = np.nonzero(lines.valid())
+        line = ordering * lines.shape[1] + node
         # Every left side, then every right side, as a range of slots on a line.
         spans = (
             np.concatenate([line, line]),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treestab.arrays import Array, Bools, Floats, Groups, Ints, Table, ratio
+from treestab.arrays import Array, Bools, Columnar, Floats, Groups, Ints, ratio
 from treestab.data.dataset import Dataset
 from treestab.tree.lines import Lines, Slots, Summand
 
@@ -55,7 +55,7 @@ class Terms(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Summary(Table):
+class Summary(Columnar):
     """Sets of rows, each fitted by its best constant."""
 
     rows: Ints
@@ -110,7 +110,23 @@ class Sides(NamedTuple):
         return np.reshape(left, shape).T, np.reshape(right, shape).T
 
 
+class Words(NamedTuple):
+    """What the output calls a loss and its parts."""
+
+    name: str  # as in "the best constant under squared loss"
+    total: str  # a node's loss, as in "with SSE 18"
+    error: str  # the loss per unit of weight, as in "Mean squared error"
+    error_unit: str  # the unit of that; "{response}" stands for the response's name
+    value: str  # what a leaf predicts, as in "the mean of its rows"
+    residual: str  # the heading of a column of residuals
+    why_best: str  # why that value is best; "{size}" stands for "number of rows" or the like
+    extra_cost: str = ""  # a formula in {size}, {other} and {value} for predicting another value
+
+
 class Loss(ABC):
+    words: Words
+    predicts_classes = False
+    lowest_response = -np.inf
     impurity_scale = 1.0  # our loss per unit of scikit-learn's weighted impurity
 
     def cases(self, data: Dataset) -> Cases:

@@ -9,6 +9,7 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats, Groups, Ints, ratio
 from treestab.data.dataset import Dataset
+from treestab.errors import InputError
 from treestab.tree.losses.base import (
     AdditiveLoss,
     Cases,
@@ -17,6 +18,7 @@ from treestab.tree.losses.base import (
     Summarised,
     Summary,
     Sums,
+    Words,
     centre,
 )
 
@@ -31,8 +33,35 @@ class Poisson(AdditiveLoss):
     needs_claims: bool  # scikit-learn allows no child without claims
 
     impurity_scale = 2.0
+    lowest_response = 0.0
+
+    @property
+    def words(self) -> Words:  # type: ignore[override]
+        why = (
+            "The best constant under Poisson deviance is the rate that makes the expected count "
+            "equal the observed one: the total count over the total exposure."
+        )
+        if self.shrinks:
+            why += (
+                " Like rpart, the node draws that rate towards the overall one: it predicts "
+                "(count + 1) / (exposure + 1 / overall rate)."
+            )
+        return Words(
+            "Poisson deviance",
+            "deviance",
+            "Mean deviance",
+            "deviance per unit of exposure",
+            "rate",
+            "Rate residual",
+            why,
+        )
 
     def cases(self, data: Dataset) -> Cases:
+        if len(negative := np.flatnonzero(data.response.values < 0)):
+            raise InputError(
+                f"Column {data.response.name!r}, row {data.rows[negative[0]]}: the response is "
+                "negative, and the poisson loss needs counts. Try another --loss."
+            )
         counts = super().cases(data)
         exposure = data.exposure.values if data.exposure else 1.0
         return Cases(counts.target / exposure, counts.weights() * exposure)

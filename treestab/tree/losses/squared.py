@@ -14,6 +14,7 @@ from treestab.tree.losses.base import (
     Summary,
     Sums,
     Terms,
+    Words,
     centre,
 )
 
@@ -21,6 +22,18 @@ SKEW = 4  # residuals that reach this many times as far one way get a finer boun
 
 
 class Squared(AdditiveLoss):
+    words = Words(
+        name="squared loss",
+        total="SSE",
+        error="Mean squared error",
+        error_unit="squared units of {response}",
+        value="mean",
+        residual="Residual",
+        why_best="The mean is the best constant under squared loss: the residuals sum to 0, and "
+        "any other value c costs n (c - mean)^2 more, where n is the {size}.",
+        extra_cost="{size} x ({other} - {value})^2",
+    )
+
     def summarise(self, cases: Cases, groups: Groups) -> tuple[Summary, Statistics]:
         weight, mean, deviations = centre(cases, groups)
         if len(deviations) == 2:  # two classes mirror each other, so one serves for both
@@ -65,6 +78,18 @@ class Squared(AdditiveLoss):
 
 
 class Gini(Squared):
+    predicts_classes = True
+    words = Words(
+        name="Gini impurity",
+        total="impurity",
+        error="Mean Brier score",
+        error_unit="squared shares",
+        value="class shares",
+        residual="1 - own share",
+        why_best="The class shares are the best constant under Gini impurity, which is the "
+        "squared error of predicting each row's class by them.",
+    )
+
     def cases(self, data: Dataset) -> Cases:
         classes = np.arange(len(data.response.levels))[:, None]
         return super().cases(data)._replace(target=(data.response.values == classes).astype(float))

@@ -1,0 +1,30 @@
+"""`treestab fit`."""
+
+from typing import TYPE_CHECKING
+
+from treestab.cli import console, memory
+from treestab.cli.options import own
+from treestab.cli.runner import Command, Printing
+
+if TYPE_CHECKING:
+    from treestab.analysis.result import Result
+
+
+class Fit(Command):
+    def show(self, result: "Result", printing: Printing) -> None:
+        if not memory.remember(result.data.origin.name, result.options):
+            console.tell(
+                "This folder cannot be written to, so `perturb` will need the file's name."
+            )
+        super().show(result, printing)
+
+
+COMMAND = Fit(
+    "fit",
+    "DATA",
+    "Fit the tree, and show how firm each split is.\n\nDATA is a CSV, TSV, xlsx or Parquet "
+    "file, or - for standard input. The file's name and the options are remembered for "
+    "`perturb`.",
+    ["data.csv", "claims.csv --target amount --min-leaf 50 --node LR"],
+    [own("--node", "PATH", "Whose candidates to list: root, L, LR...")],
+)

@@ -1,0 +1,1 @@
+"""What each command works out. Commands return frozen results and print nothing."""

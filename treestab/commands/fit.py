@@ -1,0 +1,23 @@
+"""`fit`: the tree, and how firm each split is."""
+
+from dataclasses import dataclass
+
+from treestab.analysis.candidates import CandidateTable, candidate_table
+from treestab.analysis.fitted import Fitted
+from treestab.analysis.result import Result
+from treestab.analysis.view import TreeView
+
+
+@dataclass(frozen=True, eq=False)
+class FitResult(Result):
+    command = "fit"
+
+    tree: TreeView
+    candidates: CandidateTable | None  # None for a tree with no split
+
+
+def fit(fitted: Fitted, node: str | None) -> FitResult:
+    table = None
+    if node is not None or len(fitted.tree) > 1:
+        table = candidate_table(fitted, fitted.tree.find(node or "root"))
+    return FitResult(TreeView(fitted), table, data=fitted.data, model=fitted.model)

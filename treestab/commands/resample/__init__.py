@@ -1,0 +1,1 @@
+"""`resample`: how often the tree comes back from other samples."""

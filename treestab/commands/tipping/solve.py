@@ -1,0 +1,190 @@
+"""Exact tipping points under squared loss, and the search for the nearest ones.
+
+Each ordering gives every row a lower bound at once: when a target first reaches the winner's line.
+Rows are solved in the order of their bounds. When a near miss turns out to lead instead, its line
+raises the bounds of the other rows too.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treestab.arrays import Floats, Ints
+from treestab.commands.tipping.envelope import NO_BAR, Bar, Crossing, Rays, walk
+from treestab.commands.tipping.field import WEIGHT, CategoricalOrdering, Field, NumericOrdering
+from treestab.commands.tipping.probe import Probe
+from treestab.tree.losses.base import TIE
+from treestab.work import in_parallel, report_progress
+
+DIRECTIONS = (-1, 1)
+GHOST = np.iinfo(np.int64).max  # the precedence of a line that must lose every tie
+
+
+class Solver:
+    """Rows are positions in the probe's data. Distances are in the response's units."""
+
+    def __init__(self, probe: Probe, room: Floats) -> None:
+        """`room` (2, rows) is how far down and up each response may go."""
+        self.field = field = Field(probe)
+        orderings = probe.fitted.training.orderings
+        numeric = np.flatnonzero(~orderings.categorical).tolist()
+        self.numeric = dict(
+            zip(
+                numeric,
+                in_parallel(lambda ordering: NumericOrdering(field, ordering), numeric),
+                strict=True,
+            )
+        )
+        self.categorical = [
+            CategoricalOrdering(field, ordering)
+            for ordering in np.flatnonzero(orderings.categorical).tolist()
+        ]
+        self._weight, self._room = field.terms[WEIGHT], room
+        self._on_left, self._winner_ordering = (
+            probe.challenge.goes_left,
+            int(probe.challenge.winners.ordering[0]),
+        )
+        self._value = abs(float(field.winner.root_gain[0]))
+        sign = np.sign(field.winner.root_gain[0])
+        self._slopes = sign * np.append(field.winner.slope_right, field.winner.slope_left)
+        self._share = probe.fitted.model.min_gain + TIE
+        self._loss = float(probe.challenge.frontier.summary.loss[0])
+        self._solved: dict[tuple[int, int], float] = {}
+        # By direction: a bound for each numeric ordering, and one for all else.
+        self._ordering_bounds = {
+            direction: self._numeric_bounds(direction) for direction in DIRECTIONS
+        }
+        self._other_bounds = {direction: self._level_bounds(direction) for direction in DIRECTIONS}
+
+    def _bar(self, rows: int | slice, direction: int) -> Bar:
+        weight, residual = self.field.terms[:2, rows]
+        square = 1 / weight - 1 / self.field.total[WEIGHT]
+        return Bar(
+            *(
+                self._share * term
+                for term in (self._loss, 2 * direction * residual / weight, square)
+            )
+        )
+
+    def _numeric_bounds(self, direction: int) -> dict[int, Floats]:
+        def bound(ordering: NumericOrdering) -> Floats:
+            ends = (
+                ordering.beaten(direction, self._value, direction * slope) for slope in self._slopes
+            )
+            right, left = (np.where(since > 0, 0, np.maximum(until, 0)) for since, until in ends)
+            return np.where(self._on_left, left, right)
+
+        return dict(zip(self.numeric, in_parallel(bound, self.numeric.values()), strict=True))
+
+    def _level_bounds(self, direction: int) -> Floats:
+        slope = direction * self._slopes[self._on_left.astype(int)]
+        bounds = self._bar(slice(None), direction).first_reached(self._value, slope)
+        for ordering in self.categorical:
+            is_winners = ordering.ordering == self._winner_ordering
+            kinds, kind = np.unique(2 * ordering.level + self._on_left, return_inverse=True)
+            times = np.empty(len(kinds))
+            for index, (level, side) in enumerate(zip(*np.divmod(kinds, 2), strict=True)):
+                # In its own ordering the winner may stop being a candidate; if it would still lead,
+                # it no longer bounds anything.
+                line = (self._value, direction * self._slopes[side], 0.0, np.inf, is_winners, GHOST)
+                rays = Rays.concat(
+                    [ordering.rays(level, direction), Rays(*map(np.atleast_1d, line))]
+                )
+                times[index] = walk(rays, NO_BAR).t
+            bounds = np.minimum(bounds, times[kind])
+        return bounds
+
+    def distance(self, row: int, direction: int) -> float:
+        """How far the response must move to tip the split; infinite if it never does."""
+        if (row, direction) not in self._solved:
+            self._solved[row, direction] = self._solve(row, direction)
+        return self._solved[row, direction]
+
+    def _solve(self, row: int, direction: int) -> float:
+        bounds = {
+            ordering: bound[row] for ordering, bound in self._ordering_bounds[direction].items()
+        }
+        limit = self._room[int(direction > 0), row] * self._weight[row]
+        parts = self._contenders(row, direction)
+        rays = Rays.concat(
+            [
+                *parts,
+                *(ordering.rays(ordering.level[row], direction) for ordering in self.categorical),
+            ]
+        )
+        tipping = walk(rays, self._bar(row, direction), limit)
+        missed = [
+            ordering
+            for ordering, bound in bounds.items()
+            if bound < min(tipping.t, limit) * (1 - 1e-9)
+        ]
+        self._raise_bounds(rays, tipping, row, direction, missed, np.cumsum([*map(len, parts)]))
+        return float(tipping.t / self._weight[row])
+
+    def _contenders(self, row: int, direction: int) -> list[Rays]:
+        """For each numeric ordering, the lines that may ever lead the others.
+
+        One must reach the corner where the line that starts highest meets the steepest.
+        """
+        if not (orderings := self.numeric.values()):
+            return []
+        value, slope = max(ordering.highest(row, direction) for ordering in orderings)
+        last_value, last_slope = max(
+            (ordering.steepest(row, direction) for ordering in orderings),
+            key=lambda line: line[::-1],
+        )
+        t = (value - last_value) / (last_slope - slope) if last_slope > slope else 0.0
+        height = value + slope * t - 1e-9 * (value + abs(slope) * t)
+        return [ordering.rays(row, direction, t, height) for ordering in orderings]
+
+    def _raise_bounds(
+        self,
+        rays: Rays,
+        tipping: Crossing,
+        row: int,
+        direction: int,
+        orderings: list[int],
+        ends: Ints,
+    ) -> None:
+        """Hold these orderings' targets against the line that led, for the rows on its same side."""
+        if (part := int(np.searchsorted(ends, tipping.leader, side="right"))) == len(ends):
+            return  # a cut of levels is not a candidate for every row
+        line = float(rays.value[tipping.leader]), float(rays.slope[tipping.leader])
+        if rays.is_target[tipping.leader] or line[0] == self._value:
+            return
+        leading = list(self.numeric.values())[part]
+        cut = leading.cut_with(rays.precedence[tipping.leader])
+        same_side = (leading.first_cut <= cut) == (leading.first_cut[row] <= cut)
+        for ordering in orderings:
+            since, until = self.numeric[ordering].beaten(direction, *line)
+            bound = self._ordering_bounds[direction][ordering]
+            np.maximum(bound, until, out=bound, where=same_side & (since <= bound))
+
+    def nearest(self, count: int) -> list[int]:
+        """The rows with the nearest tipping points, nearest first."""
+        found: dict[int, float] = {}
+        for bound, row, direction in self._by_bound():
+            if len(found) >= count and bound >= sorted(found.values())[count - 1] * (1 - 1e-9):
+                break
+            if np.isfinite(distance := self.distance(row, direction)):
+                found[row] = min(found.get(row, np.inf), distance)
+            report_progress("Solving for tipping points", min(len(found) / count, 1))
+        return sorted(found, key=lambda row: (float(f"{found[row]:.9g}"), row))[:count]
+
+    def _by_bound(self) -> Iterator[tuple[float, int, int]]:
+        """Unsolved rows and directions, lowest bound first. Bounds may rise meanwhile."""
+        is_open = np.ones(self._room.shape, dtype=bool)
+
+        def bounds_of(side: int) -> Floats:
+            bounds = self._other_bounds[DIRECTIONS[side]].copy()
+            for ordering_bounds in self._ordering_bounds[DIRECTIONS[side]].values():
+                np.minimum(bounds, ordering_bounds, out=bounds)
+            bounds /= self._weight
+            return np.where(is_open[side] & (bounds < self._room[side]), bounds, np.inf)
+
+        bounds = np.array([bounds_of(0), bounds_of(1)])
+        while np.isfinite(lowest := bounds.min()):
+            row, side = np.divmod(int(np.argmax(lowest * (1 + 1e-10) >= bounds.T)), 2)
+            yield float(lowest), int(row), DIRECTIONS[side]
+            is_open[side, row] = False
+            bounds[side] = bounds_of(side)

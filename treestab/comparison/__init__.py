@@ -1,0 +1,1 @@
+"""The one comparison of trees with an original."""

@@ -1,0 +1,1 @@
+"""Gates and baselines: whether the findings of a command pass."""

@@ -1,0 +1,65 @@
+"""`loo` as JSON and CSV."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treestab.commands.loo.result import FIRST_SPLIT, LooResult
+from treestab.comparison.compare import CHANGES
+from treestab.render.export.columns import Columns, identify, paths, texts, value_columns
+from treestab.render.export.parts import Json, json_values, objects, row_objects
+from treestab.render.export.tree import split_json, tree_json
+from treestab.render.wording import rule
+
+LOO_FIGURES = ("max_shift", "rms_shift", "moved", "column_changed", "broke_tie", "for_want_of_rows")
+
+
+def body(result: LooResult) -> Json:
+    outcomes = result.outcomes
+    examples, which = result.distinct_first_splits()
+    splits = [split_json(result.split_without(omission)) for omission in examples.tolist()]
+    columns = {
+        "change": texts(CHANGES, outcomes.change),
+        "node": paths(result.tree, outcomes.node),
+        "first_split": which,
+        "loss": outcomes.split_loss[:, FIRST_SPLIT],
+        **{name: getattr(outcomes, name) for name in LOO_FIGURES},
+    }
+
+    def with_splits(objects: Iterator[Json]) -> Iterator[Json]:
+        for each in objects:
+            split, loss = splits[each["first_split"]], each.pop("loss")
+            each["first_split"] = split and {**split, "loss": loss}
+            yield each
+
+    body: Json = {
+        "tree": tree_json(result.tree),
+        "counts": result.counts,
+        "counts_by_node": result.counts_by_node(),
+        "training_error": result.training_error,
+        "loo_error": result.loo_error,
+        "verified": result.verified,
+    }
+    if result.groups:
+        columns = {"group": np.array(result.groups, dtype=object), **columns}
+        body["groups"] = with_splits(
+            objects(columns | {"rows": np.bincount(result.omission_of_row)})
+        )
+        columns = {name: column[result.omission_of_row] for name, column in columns.items()}
+    rows = row_objects(result.data, **columns, held_out=json_values(result, result.held_out))
+    return body | {"rows": with_splits(rows)}
+
+
+def table(result: LooResult) -> Columns:
+    outcomes, omission = result.outcomes, result.omission_of_row
+    examples, which = result.distinct_first_splits()
+    rules = [rule(result.split_without(example), full=True) for example in examples.tolist()]
+    return {
+        **identify(result.data),
+        **({"group": texts(result.groups, omission)} if result.groups else {}),
+        "change": texts(CHANGES, outcomes.change[omission]),
+        "node": paths(result.tree, outcomes.node[omission]),
+        "first_split": texts(rules, which[omission]),
+        **value_columns(result, "held_out", result.held_out),
+        **{name: getattr(outcomes, name)[omission] for name in LOO_FIGURES},
+    }

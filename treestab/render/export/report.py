@@ -1,0 +1,20 @@
+"""`report` as JSON and CSV."""
+
+from treestab.commands.report import ReportResult
+from treestab.render import export
+from treestab.render.export.columns import Columns
+from treestab.render.export.parts import Json
+
+
+def body(result: ReportResult) -> Json:
+    parts = {
+        "fit": result.fit,
+        "loo": result.loo,
+        "tipping": result.tipping,
+        "resample": result.resample,
+    }
+    return {name: part and export.body(part) for name, part in parts.items()}
+
+
+def table(result: ReportResult) -> Columns:
+    return (export.table(result.loo) if result.loo else {}) | export.table(result.resample)
