@@ -1,15 +1,16 @@
 """Two trees side by side: their structure, and apart from it their predictions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
 from treestab.analysis.fitted import Fitted
-from treestab.analysis.result import Finding, Result
+from treestab.analysis.result import ROUNDING, Finding, Result
 from treestab.analysis.view import TreeView
 from treestab.arrays import Bools, Floats, Ints
-from treestab.comparison.compare import CHANGES, NUDGE, SAME, compare, distance
+from treestab.comparison.compare import CHANGES, SAME, compare, distance, relative_distance
 from treestab.comparison.overlap import Cells, Overlap
 from treestab.data.dataset import Records
 from treestab.options.gates import MAX_SHIFT, Gates
@@ -64,6 +65,12 @@ class Predictions:
         return distance(self.before, self.after)
 
     @property
+    def relative_shifts(self) -> Floats:
+        """Each shift as a share of the prediction before. Rounding is no move away from 0."""
+        is_real = self.shifts > ROUNDING * np.abs(self.before).max(initial=0)
+        return np.where(is_real, relative_distance(self.before, self.after), 0.0)
+
+    @property
     def shift(self) -> Shift:
         return Shift.between(self.before, self.after)
 
@@ -76,17 +83,74 @@ class Predictions:
         return Shift.between(self.partition_kept, self.after)
 
 
+@dataclass(frozen=True)
+class Shifted(Finding):
+    """A breach of `--max-shift` by rows of another table than the result's `data`."""
+
+    records: Records = field(kw_only=True, compare=False, repr=False)
+    beyond: tuple[int, ...] = field(kw_only=True, compare=False)  # positions in `records`
+
+
 @dataclass(frozen=True, eq=False)
 class TreeDiff(Result):
+    """What `perturb`, `diff` and `update` share. Each builds its own result with `between`."""
+
     before: TreeView
     after: TreeView
     steps: tuple[Step, ...]  # shallowest first, then left first
-    worst: Step | None
-    parting: Step | None  # the first at which rows change sides; failing that, the first relabel
     judged: Predictions
-    regrouped: Bools  # the judged rows whose leaf-mates changed
-    flows: Cells  # judged rows from each leaf before (`leaf`) to each leaf after (`set`)
+    new_rows: Predictions | None  # of the later table: added, or with other predictors
     at: Predictions | None
+
+    @classmethod
+    def between(
+        cls,
+        before: Fitted,
+        after: Fitted,
+        judged: Ints,
+        *,
+        new_rows: Ints | None = None,
+        at: Records | None = None,
+        **own: Any,
+    ) -> Self:
+        """Compare two fits whose columns have the same levels.
+
+        `judged` are positions in `before.data`, and `new_rows` in `after.data`. `own` gives the
+        fields that a subclass adds.
+        """
+        refitted = _refitted_leaves(before, after)
+
+        def predictions(records: Records, predictors: Predictors, positions: Ints) -> Predictions:
+            old, new = (fit.tree.leaves_of(predictors)[positions] for fit in (before, after))
+            values = before.tree.nodes.value[old], after.tree.nodes.value[new], refitted[old]
+            return Predictions(records, positions, old, new, *values)
+
+        rows, at_new_rows = predictions(before.data, before.predictors, judged), None
+        if new_rows is not None and len(new_rows):
+            at_new_rows = predictions(after.data, after.predictors, new_rows)
+        return cls(
+            before=TreeView(before),
+            after=TreeView(after),
+            steps=_steps(before, after, rows),
+            judged=rows,
+            new_rows=at_new_rows,
+            at=None if at is None else predictions(at, Predictors.of(at), np.arange(len(at))),
+            data=before.data,
+            model=before.model,
+            **own,
+        )
+
+    @property
+    def worst(self) -> Step | None:
+        """The shallowest step with the worst change, or None if the trees are the same."""
+        step = max(self.steps, key=lambda step: CHANGES.index(step.change))
+        return None if step.change == CHANGES[SAME] else step
+
+    @property
+    def parting(self) -> Step | None:
+        """The change that the headline leads with: the root's if it moves rows, else the worst."""
+        root = self.steps[0]
+        return root if root.moved else self.worst
 
     @property
     def change(self) -> str:
@@ -99,6 +163,20 @@ class TreeDiff(Result):
     @property
     def max_shift(self) -> float:
         return self.judged.shift.max
+
+    @property
+    def flows(self) -> Cells:
+        """The judged rows that go from each leaf before (`leaf`) to each leaf after (`set`)."""
+        old, new = self.judged.leaves_before, self.judged.leaves_after
+        return Cells(new, old, np.ones_like(old)).merged(len(self.before))
+
+    @property
+    def regrouped(self) -> Bools:
+        """For each judged row, whether its leaf holds other rows than it did."""
+        old, new, flows = self.judged.leaves_before, self.judged.leaves_after, self.flows
+        empties_old_leaf = flows.count == np.bincount(old)[flows.leaf]
+        fills_new_leaf = flows.count == np.bincount(new)[flows.set]
+        return ~np.isin(old, flows.leaf[empties_old_leaf & fills_new_leaf])
 
     def changed_sides_at(self, step: Step) -> Ints:
         """The positions of the rows that a step's two splits put on different sides."""
@@ -123,10 +201,7 @@ class TreeDiff(Result):
 
     def findings(self, rule: str, gates: Gates) -> Iterator[Finding]:
         if rule == MAX_SHIFT:
-            for rows in filter(None, (self.judged, self.at)):
-                if len(beyond := self.beyond_max_shift(rows.shifts, gates)):
-                    positions = rows.positions[beyond].tolist() if rows is self.judged else []
-                    yield Finding(rule, size=rows.shift.max, positions=tuple(positions))
+            yield from self._shift_findings(gates)
             return
         for step in self.steps:
             breaches = step.column_changed if rule == "column" else step.change == rule
@@ -135,62 +210,52 @@ class TreeDiff(Result):
                     rule, step.path, positions=tuple(self.changed_sides_at(step).tolist())
                 )
 
+    def _shift_findings(self, gates: Gates) -> Iterator[Finding]:
+        """One for each table with a row over the limit."""
+        largest_judged = 0.0
+        for rows in filter(None, (self.judged, self.new_rows, self.at)):
+            shifts = rows.relative_shifts if gates.shift_is_relative else rows.shifts
+            if not len(beyond := self.beyond_max_shift(shifts, gates)):
+                continue
+            size, positions = float(shifts.max()), tuple(rows.positions[beyond].tolist())
+            if rows is self.judged:
+                largest_judged = size
+                yield Finding(MAX_SHIFT, size=size, positions=positions)
+            # New rows that move as the judged ones do would only repeat that finding.
+            elif rows is self.at or size > largest_judged:
+                yield Shifted(MAX_SHIFT, size=size, records=rows.records, beyond=positions)
+
 
 def diff_trees(before: Fitted, after: Fitted, judged: Ints, at: Records | None = None) -> TreeDiff:
-    """`judged` are positions in `before.data`."""
-    kept = _refitted_leaves(before, after)
+    return TreeDiff.between(before, after, judged, at=at)
 
-    def predictions(records: Records, predictors: Predictors, positions: Ints) -> Predictions:
-        old, new = (fitted.tree.leaves_of(predictors)[positions] for fitted in (before, after))
-        values = before.tree.nodes.value[old], after.tree.nodes.value[new], kept[old]
-        return Predictions(records, positions, old, new, *values)
 
-    rows = predictions(before.data, before.predictors, judged)
-    old, new, forest = rows.leaves_before, rows.leaves_after, after.tree.forest
-    comparison = compare(before.tree, forest, Overlap.of_leaves(before.tree, forest, old, new))
-    pairs = comparison.pairs
-    flags = before.only_broke_a_tie(forest, pairs), before.vanished_for_want_of_rows(forest, pairs)
-    fields = (
-        pairs.original,
-        pairs.node,
-        pairs.change,
-        pairs.moved,
-        pairs.swapped,
-        pairs.column_changed,
-    )
-    steps = [
-        Step(one, other, before.tree.paths[one], CHANGES[change], *rest)
-        for one, other, change, *rest in zip(*(f.tolist() for f in (*fields, *flags)), strict=True)
-    ]
-    order = np.lexsort([pairs.original, before.tree.nodes.depth[pairs.original]])
-    worst = None if comparison.worst[0] == NONE else steps[comparison.worst[0]]
-    parting = next((steps[pair] for pair in order if pairs.change[pair] >= NUDGE), worst)
-
-    flows = Cells(new, old, np.ones_like(old)).merged(len(before.tree))
-    is_whole = (flows.count == np.bincount(old)[flows.leaf]) & (
-        flows.count == np.bincount(new)[flows.set]
-    )
-    return TreeDiff(
-        before=TreeView(before),
-        after=TreeView(after),
-        steps=tuple(steps[pair] for pair in order),
-        worst=worst,
-        parting=parting,
-        judged=rows,
-        regrouped=~np.isin(old, flows.leaf[is_whole]),
-        flows=flows,
-        at=None if at is None else predictions(at, Predictors.of(at), np.arange(len(at))),
-        data=before.data,
-        model=before.model,
+def _steps(before: Fitted, after: Fitted, rows: Predictions) -> tuple[Step, ...]:
+    tree, forest = before.tree, after.tree.forest
+    overlap = Overlap.of_leaves(tree, forest, rows.leaves_before, rows.leaves_after)
+    pairs = compare(tree, forest, overlap).pairs
+    broke_tie = before.only_broke_a_tie(forest, pairs)
+    for_want_of_rows = before.vanished_for_want_of_rows(forest, pairs)
+    return tuple(
+        Step(
+            before=int(pairs.original[pair]),
+            after=int(pairs.node[pair]),
+            path=tree.paths[pairs.original[pair]],
+            change=CHANGES[pairs.change[pair]],
+            moved=int(pairs.moved[pair]),
+            swapped=bool(pairs.swapped[pair]),
+            column_changed=bool(pairs.column_changed[pair]),
+            broke_tie=bool(broke_tie[pair]),
+            for_want_of_rows=bool(for_want_of_rows[pair]),
+        )
+        for pair in np.lexsort([pairs.original, tree.nodes.depth[pairs.original]])
     )
 
 
 def _refitted_leaves(before: Fitted, after: Fitted) -> Floats:
     """The value of each old leaf on the new data. One with no rows left keeps its value."""
-    placement, values = (
-        Placement(before.tree, before.tree.leaves_of(after.predictors)),
-        before.tree.nodes.value.copy(),
-    )
+    placement = Placement(before.tree, before.tree.leaves_of(after.predictors))
+    values = before.tree.nodes.value.copy()
     leaves = before.tree.leaves[placement.counts[before.tree.leaves] > 0]
     summary = Frontier(after.training, placement.rows_of(leaves)).summary
     values[leaves] = after.training.loss.reported_value(summary, after.growth.bars.root_value)

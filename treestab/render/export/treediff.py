@@ -1,7 +1,5 @@
 """What `perturb`, `diff` and `update` share in JSON and CSV."""
 
-from dataclasses import asdict
-
 from treestab.analysis.treediff import Predictions, TreeDiff
 from treestab.render.export.columns import Columns, identify, paths, value_columns
 from treestab.render.export.parts import Json, json_values, row_objects
@@ -15,10 +13,9 @@ def trees_json(result: TreeDiff) -> Json:
             "leaf_values": rows.leaf_value_shift,
             "structure": rows.structure_shift,
         }
-        return {name: asdict(shift) for name, shift in parts.items()}
+        return {name: {"max": shift.max, "rms": shift.rms} for name, shift in parts.items()}
 
     at, step, after = result.at, result.parting, result.after.structure.paths
-    keys = ("change", "moved", "column_changed", "broke_tie", "for_want_of_rows")
     return {
         "before": tree_json(result.before),
         "after": tree_json(result.after),
@@ -26,9 +23,17 @@ def trees_json(result: TreeDiff) -> Json:
         "node": result.node,
         "max_shift": result.max_shift,
         "shift": shifts(result.judged),
+        "new_rows_shift": result.new_rows and shifts(result.new_rows),
         "changes": [
-            {"node": each.path, "node_after": after[each.after]}
-            | {key: getattr(each, key) for key in keys}
+            {
+                "node": each.path,
+                "node_after": after[each.after],
+                "change": each.change,
+                "moved": each.moved,
+                "column_changed": each.column_changed,
+                "broke_tie": each.broke_tie,
+                "for_want_of_rows": each.for_want_of_rows,
+            }
             for each in result.steps
             if each.change != "same"
         ],

@@ -6,7 +6,7 @@ import numpy as np
 
 from treestab.analysis.result import Finding
 from treestab.analysis.splits import value_of
-from treestab.analysis.treediff import Predictions, Shift, Step, TreeDiff
+from treestab.analysis.treediff import Predictions, Shift, Shifted, Step, TreeDiff
 from treestab.analysis.view import Node, TreeView
 from treestab.options.gates import MAX_SHIFT
 from treestab.render import wording
@@ -197,10 +197,13 @@ def rows_and_predictions(result: TreeDiff, full: bool) -> Iterator[Block]:
 
     yield Heading("Predictions")
     if not rows.shift.max:
-        yield Paragraph("No prediction changes.")
+        yield Paragraph(f"No prediction changes{' for the old rows' if result.new_rows else ''}.")
     else:
         yield _flows(result, full)
         yield _shifts(rows)
+    if result.new_rows and result.new_rows.shift.max > rows.shift.max:
+        yield Heading("Predictions for new rows")
+        yield _at(result, result.new_rows, full)
     if result.at:
         yield Heading(f"Predictions at {result.at.records.origin.name}")
         yield _at(result, result.at, full)
@@ -258,20 +261,15 @@ def _flows(result: TreeDiff, full: bool) -> Grid:
 
 
 def _at(result: TreeDiff, rows: Predictions, full: bool) -> Grid:
-    values = Values(result.data)
-    is_short = full or len(rows.positions) <= MOST_ROWS
-    shown = rows.positions if is_short else np.argsort(-rows.shifts, kind="stable")[:MOST_ROWS]
+    values, total = Values(result.data), len(rows.positions)
+    shown, note = np.arange(total), ""
+    if not full and total > MOST_ROWS:
+        shown = np.argsort(-rows.shifts, kind="stable")[:MOST_ROWS]
+        note = f"The {MOST_ROWS} largest shifts of {total:,}; --full shows them all."
     cells = [
-        [row_name(rows.records, row), *_comparison(result, rows, row, values)] for row in shown
+        [row_name(rows.records, rows.positions[index]), *_comparison(result, rows, index, values)]
+        for index in shown.tolist()
     ]
-    note = (
-        ""
-        if is_short
-        else (
-            f"The {MOST_ROWS} largest shifts of {len(rows.positions):,}; --format csv lists them "
-            "all."
-        )
-    )
     return _grid(result, "Row", "l", cells, note)
 
 
@@ -280,6 +278,7 @@ def effect_on_rows(result: TreeDiff, finding: Finding, which: str = "") -> str:
     if finding.positions:
         how = "over the limit" if finding.rule == MAX_SHIFT else "changing sides"
         return f"{effect(finding)} ({how}: {which}{rows_named(result.data, finding.positions)})"
-    if finding.rule == MAX_SHIFT and result.at:
-        return f"{effect(finding)} in {result.at.records.origin.name}"
+    if isinstance(finding, Shifted):
+        rows = rows_named(finding.records, finding.beyond)
+        return f"{effect(finding)} in {finding.records.origin.name} (over the limit: {rows})"
     return effect(finding)
