@@ -15,7 +15,6 @@ from treestab.comparison.overlap import Cells, Overlap
 from treestab.data.dataset import Records
 from treestab.options.gates import MAX_SHIFT, Gates
 from treestab.tree.forest import Predictors
-from treestab.tree.rules import NONE
 from treestab.tree.training import Frontier
 from treestab.tree.tree import Placement
 
