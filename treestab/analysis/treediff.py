@@ -16,7 +16,7 @@ from treestab.data.dataset import Records
 from treestab.options.gates import MAX_SHIFT, Gates
 from treestab.tree.forest import Predictors
 from treestab.tree.training import Frontier
-from treestab.tree.tree import Placement
+from treestab.tree.tree import Placement, Tree
 
 
 @dataclass(frozen=True)
@@ -117,23 +117,16 @@ class TreeDiff(Result):
         `judged` are positions in `before.data`, and `new_rows` in `after.data`. `own` gives the
         fields that a subclass adds.
         """
-        refitted = _refitted_leaves(before, after)
-
-        def predictions(records: Records, predictors: Predictors, positions: Ints) -> Predictions:
-            old, new = (fit.tree.leaves_of(predictors)[positions] for fit in (before, after))
-            values = before.tree.nodes.value[old], after.tree.nodes.value[new], refitted[old]
-            return Predictions(records, positions, old, new, *values)
-
-        rows, at_new_rows = predictions(before.data, before.predictors, judged), None
-        if new_rows is not None and len(new_rows):
-            at_new_rows = predictions(after.data, after.predictors, new_rows)
+        both = BothTrees(before.tree, after)
+        rows = both.predict(before.data, judged)
+        has_new_rows = new_rows is not None and len(new_rows) > 0
         return cls(
             before=TreeView(before),
             after=TreeView(after),
-            steps=_steps(before, after, rows),
+            steps=both.steps(rows, before),
             judged=rows,
-            new_rows=at_new_rows,
-            at=None if at is None else predictions(at, Predictors.of(at), np.arange(len(at))),
+            new_rows=both.predict(after.data, new_rows) if has_new_rows else None,
+            at=None if at is None else both.predict(at),
             data=before.data,
             model=before.model,
             **own,
@@ -229,33 +222,51 @@ def diff_trees(before: Fitted, after: Fitted, judged: Ints, at: Records | None =
     return TreeDiff.between(before, after, judged, at=at)
 
 
-def _steps(before: Fitted, after: Fitted, rows: Predictions) -> tuple[Step, ...]:
-    tree, forest = before.tree, after.tree.forest
-    overlap = Overlap.of_leaves(tree, forest, rows.leaves_before, rows.leaves_after)
-    pairs = compare(tree, forest, overlap).pairs
-    broke_tie = before.only_broke_a_tie(forest, pairs)
-    for_want_of_rows = before.vanished_for_want_of_rows(forest, pairs)
-    return tuple(
-        Step(
-            before=int(pairs.original[pair]),
-            after=int(pairs.node[pair]),
-            path=tree.paths[pairs.original[pair]],
-            change=CHANGES[pairs.change[pair]],
-            moved=int(pairs.moved[pair]),
-            swapped=bool(pairs.swapped[pair]),
-            column_changed=bool(pairs.column_changed[pair]),
-            broke_tie=bool(broke_tie[pair]),
-            for_want_of_rows=bool(for_want_of_rows[pair]),
+class BothTrees:
+    """An earlier tree, which may have come from a file, and a later fit."""
+
+    def __init__(self, before: Tree, after: Fitted) -> None:
+        self._before, self._after = before, after.tree
+        self._refitted = _refitted_leaves(before, after)
+
+    def predict(self, records: Records, positions: Ints | None = None) -> Predictions:
+        """Send these rows, or else all, down both trees."""
+        positions = np.arange(len(records)) if positions is None else positions
+        predictors = Predictors.of(records)
+        old, new = (tree.leaves_of(predictors)[positions] for tree in (self._before, self._after))
+        values = self._before.nodes.value[old], self._after.nodes.value[new]
+        return Predictions(records, positions, old, new, *values, self._refitted[old])
+
+    def steps(self, judged: Predictions, earlier_fit: Fitted | None = None) -> tuple[Step, ...]:
+        """Only with the earlier tree's fit can a step be put down to a tie or a want of rows."""
+        tree, forest = self._before, self._after.forest
+        overlap = Overlap.of_leaves(tree, forest, judged.leaves_before, judged.leaves_after)
+        pairs = compare(tree, forest, overlap).pairs
+        broke_tie = for_want_of_rows = np.zeros(len(pairs), dtype=bool)
+        if earlier_fit:
+            broke_tie = earlier_fit.only_broke_a_tie(forest, pairs)
+            for_want_of_rows = earlier_fit.vanished_for_want_of_rows(forest, pairs)
+        return tuple(
+            Step(
+                before=int(pairs.original[pair]),
+                after=int(pairs.node[pair]),
+                path=tree.paths[pairs.original[pair]],
+                change=CHANGES[pairs.change[pair]],
+                moved=int(pairs.moved[pair]),
+                swapped=bool(pairs.swapped[pair]),
+                column_changed=bool(pairs.column_changed[pair]),
+                broke_tie=bool(broke_tie[pair]),
+                for_want_of_rows=bool(for_want_of_rows[pair]),
+            )
+            for pair in np.lexsort([pairs.original, tree.nodes.depth[pairs.original]])
         )
-        for pair in np.lexsort([pairs.original, tree.nodes.depth[pairs.original]])
-    )
 
 
-def _refitted_leaves(before: Fitted, after: Fitted) -> Floats:
+def _refitted_leaves(before: Tree, after: Fitted) -> Floats:
     """The value of each old leaf on the new data. One with no rows left keeps its value."""
-    placement = Placement(before.tree, before.tree.leaves_of(after.predictors))
-    values = before.tree.nodes.value.copy()
-    leaves = before.tree.leaves[placement.counts[before.tree.leaves] > 0]
+    placement = Placement(before, before.leaves_of(after.predictors))
+    values = before.nodes.value.copy()
+    leaves = before.leaves[placement.counts[before.leaves] > 0]
     summary = Frontier(after.training, placement.rows_of(leaves)).summary
     values[leaves] = after.training.loss.reported_value(summary, after.growth.bars.root_value)
     return values

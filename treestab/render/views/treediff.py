@@ -90,6 +90,10 @@ def _in_words(result: TreeDiff, step: Step) -> str:
 def structure(result: TreeDiff, full: bool) -> Iterator[Block]:
     yield Heading("First split")
     yield first_splits(result)
+    yield from outline(result, full)
+
+
+def outline(result: TreeDiff, full: bool) -> Iterator[Block]:
     yield Heading("Tree")
     lines = list(_Diff(result, full).lines(result.steps[0], 0))
     if not full and len(lines) > MOST_LINES:
