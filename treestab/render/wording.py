@@ -1,8 +1,10 @@
 """Numbers, rules and lists in words."""
 
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
@@ -13,6 +15,12 @@ EPOCH = datetime(1970, 1, 1)
 MISSING_LEVEL = "(missing)"
 FEW = 6
 LONGEST_NAME = 60
+DIGITS = 4  # of a figure that has to be rounded
+EXACT_DIGITS = 7  # a figure that needs no more than these is not rounded
+THRESHOLD_DIGITS = 6
+LARGE_UNITS = {"trillion": 1e12, "billion": 1e9, "million": 1e6}
+DATE_UNITS = ("86400", "60", "1", "0.001", "0.000001")  # in seconds
+PLAIN_LEVEL = re.compile(r"\w[\w .]*")  # one that reads well beside `<=`
 
 
 def short(text: str, longest: int = LONGEST_NAME) -> str:
@@ -26,18 +34,53 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def number(value: float, digits: int = 7) -> str:
-    """At least that many significant digits, with trailing zeros dropped."""
+def exact(value: float, digits: int | None = None) -> str:
+    """A number as one would type it: for a setting, a cell, a threshold or a command.
+
+    It has every digit that it needs to be read back, unless `digits` limits them.
+    """
     if not math.isfinite(value):
         return "infinite"
-    if value and 1e-4 <= abs(value) < 1e15:
-        digits = max(digits, math.floor(math.log10(abs(value))) + 1)
-        return np.format_float_positional(value, digits, fractional=False, trim="-")
-    return f"{value + 0.0:.{digits}g}"
+    if value and not 1e-4 <= abs(value) < 1e15:
+        precision = digits and digits - 1
+        return re.sub(r"\.0*e", "e", np.format_float_scientific(value, precision, trim="-"))
+    digits = digits and max(digits, _whole_digits(value))
+    return np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
 
 
-def signed(value: float, digits: int = 4) -> str:
+def number(value: float, digits: int | None = None) -> str:
+    """A figure to be read: 0.09947, 25,440 or 336.2 billion.
+
+    Unless `digits` is given, a short decimal such as 100.005 is not rounded.
+    """
+    if digits is None:
+        is_short = math.isclose(value, float(f"{value:.{EXACT_DIGITS}g}"), rel_tol=1e-11)
+        digits = EXACT_DIGITS if is_short and abs(value) < 1e7 else DIGITS
+    if 1e7 <= abs(value) < 1e15 and digits < _whole_digits(value):
+        rounded = float(f"{value:.{digits}g}")
+        name = next(name for name, unit in LARGE_UNITS.items() if abs(rounded) >= unit)
+        return f"{number(rounded / LARGE_UNITS[name], digits)} {name}"
+    return re.sub(r"\d+", lambda whole: f"{int(whole[0]):,}", exact(value, digits), count=1)
+
+
+def _whole_digits(value: float) -> int:
+    return math.floor(math.log10(abs(value))) + 1 if value else 1
+
+
+def told_apart(values: Sequence[float], digits: int = DIGITS) -> list[str]:
+    """The figures, with more digits if those that differ would otherwise read alike."""
+    while len({number(value, digits) for value in values}) < len(set(values)) and digits < 17:
+        digits += 1
+    return [number(value, digits) for value in values]
+
+
+def signed(value: float, digits: int = DIGITS) -> str:
     return ("+" if value > 0 else "") + number(value, digits)
+
+
+def p_value(value: float) -> str:
+    """As in "p = 0.03". The far tail of an approximation is not worth its digits."""
+    return "p < 0.001" if value < 0.001 else f"p = {number(value, 2)}"
 
 
 def percent(share: float) -> str:
@@ -81,38 +124,51 @@ def strength(value: float | None) -> str:
 
 
 class Values:
-    """Prints predictions with the digits that it takes to tell them apart."""
+    """Prints predictions, with more digits where they lie far from zero and close together."""
 
     def __init__(self, data: Dataset) -> None:
         self._levels, values = data.response.levels, data.response.values
         spread, size = float(values.std()), abs(float(np.mean(values)))
-        self._digits = 6 + (int(math.log10(size / spread)) if size > 10 * spread > 0 else 0)
+        is_far = size > 10 * spread > 0
+        self._digits = min(DIGITS + 1 + int(math.log10(size / spread)), 17) if is_far else None
 
     def __call__(self, value: Value) -> str:
         if not isinstance(value, dict):
-            return number(value, min(self._digits, 17))
+            return number(value, self._digits)
         likeliest = sorted(value.items(), key=lambda item: -item[1])
         shares = [f"{short(name)} {percent(share)}" for name, share in likeliest if share > 1e-12]
         return listing(shares, 3)
 
     def response(self, cell: float) -> str:
-        return short(self._levels[int(cell)]) if self._levels else number(cell, 12)
+        return short(self._levels[int(cell)]) if self._levels else exact(cell, 12)
 
 
 def threshold(split: Split) -> str:
-    """The threshold, with as many digits as the printed rule needs to give the same partition."""
-    assert split.threshold is not None and split.between
-    below, above = split.between
+    """The threshold, with as many digits as the printed rule needs to give the same partition.
 
-    def parts(value: float) -> bool:
-        return below < value <= above if split.upper_takes_equal else below <= value < above
+    It is rounded down under `<=` and up under `<`, so that a row with exactly the printed value
+    goes where the printed rule says.
+    """
+    assert split.threshold is not None
+    show = date if split.kind == "date" else exact
+    below, above = split.between or (split.threshold, split.threshold)
+    for value in _roundings(split):
+        if below < value <= above if split.upper_takes_equal else below <= value < above:
+            return show(value)
+    return show(split.threshold)
 
+
+def _roundings(split: Split) -> Iterator[float]:
+    """The threshold, ever more finely, and never on the side that a value equal to it avoids."""
+    rounding = ROUND_CEILING if split.upper_takes_equal else ROUND_FLOOR
+    whole = Decimal(repr(split.threshold)).normalize()
     if split.kind == "date":
-        to_unit = math.ceil if split.upper_takes_equal else math.floor
-        whole = (to_unit(split.threshold / unit) * unit for unit in (86400, 60, 1))
-        return date(next(filter(parts, whole), split.threshold))
-    texts = (number(split.threshold, digits) for digits in range(6, 17))
-    return next((text for text in texts if parts(float(text))), repr(split.threshold))
+        for unit in map(Decimal, DATE_UNITS):
+            yield float((whole / unit).to_integral_value(rounding) * unit)
+    elif len(whole.as_tuple().digits) > EXACT_DIGITS:
+        before_point = whole.adjusted() + 1 if abs(whole) < 1e15 else 0
+        for digits in range(max(THRESHOLD_DIGITS, before_point), 17):
+            yield float(Context(digits, rounding).plus(whole))
 
 
 def date(seconds: float) -> str:
@@ -141,27 +197,42 @@ def _condition(name: str, steps: list[tuple[Split, bool]], full: bool) -> str:
     last, last_left = steps[-1]
     if last.kind == "categorical":
         return _among(name, (last.levels or ()) if last_left else last.right_levels, full)
-    edges: dict[bool, str] = {}
+    # The last cut on each side is the tightest. Its key says whether the rows lie on its left.
+    cuts: dict[bool, Split] = {}
     for split, left in steps:
-        if split.threshold is not None:
-            edges[left] = threshold(split)
-        elif split.levels:
-            edges[left] = str(split.right_levels[0] if last.upper_takes_equal else split.levels[-1])
+        if split.threshold is not None or split.levels:
+            cuts[left] = split
         elif not left:
             return f"{name} is missing"
-    below, above, under = ("<", ">=", "<=") if last.upper_takes_equal else ("<=", ">", "<")
-    if len(edges) == 2:
-        text = f"{edges[False]} {under} {name} {below} {edges[True]}"
-    elif edges:
-        text = (
-            f"{name} {below} {edges[True]}" if True in edges else f"{name} {above} {edges[False]}"
-        )
-    else:
+    if not cuts:
         return f"{name} is present"
     has_missing = all(
         split.saw_missing and (split.missing == "left") == left for split, left in steps
     )
-    return text + (" or missing" if has_missing else "")
+    return _range(name, cuts, full) + (" or missing" if has_missing else "")
+
+
+def _range(name: str, cuts: dict[bool, Split], full: bool) -> str:
+    """What lies left of `cuts[True]` and right of `cuts[False]`. One of them may be absent."""
+    some = next(iter(cuts.values()))
+    levels = (*(some.levels or ()), *some.right_levels)
+    if not all(PLAIN_LEVEL.fullmatch(str(level)) for level in levels):
+        counts = {left: len(split.levels or ()) for left, split in cuts.items()}
+        inside = levels[counts.get(False) : counts.get(True)]
+        if len(inside) > FEW and not full:
+            inside = (inside[0], "...", inside[-1])
+        return _among(name, inside, full)
+    edges = {left: _edge(split) for left, split in cuts.items()}
+    below, above, under = ("<", ">=", "<=") if some.upper_takes_equal else ("<=", ">", "<")
+    if len(edges) == 2:
+        return f"{edges[False]} {under} {name} {below} {edges[True]}"
+    return f"{name} {below} {edges[True]}" if True in edges else f"{name} {above} {edges[False]}"
+
+
+def _edge(split: Split) -> str:
+    if not split.levels:
+        return threshold(split)
+    return str(split.right_levels[0] if split.upper_takes_equal else split.levels[-1])
 
 
 def _among(name: str, levels: Levels, full: bool) -> str:
