@@ -42,7 +42,8 @@ def with_real_output(page):
         "PYTHONUTF8": "1",
     }
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(ROOT / "sample_data", folder, dirs_exist_ok=True)
+        leftovers = shutil.ignore_patterns(".treestab")  # from `make demo`
+        shutil.copytree(ROOT / "sample_data", folder, ignore=leftovers, dirs_exist_ok=True)
 
         def run(command):
             return subprocess.run(
