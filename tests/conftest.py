@@ -31,7 +31,9 @@ class Ran(NamedTuple):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """A working folder that holds the sample data, outside any CI and any settings file."""
-    shutil.copytree(ROOT / "sample_data", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(
+        ROOT / "sample_data", tmp_path, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True
+    )
     (tmp_path / ".git").mkdir()
     monkeypatch.chdir(tmp_path)
     for name in ("CI", "FORCE_COLOR", "GITHUB_WORKSPACE"):

@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Bad data or bad options. The message names the cause and the mend."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.as_flags = message  # the library respells the flags in `str(error)` as keywords
+
 
 class Fault(RuntimeError):
     """treestab has caught itself in a mistake."""

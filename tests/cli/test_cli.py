@@ -17,7 +17,7 @@ import treestab
 from benchmarks.shapes import table
 from treestab.api.request import Options
 from treestab.cli.commands import COMMANDS
-from treestab.cli.options import FORMATS
+from treestab.options.running import FORMATS
 
 TREESTAB = [sys.executable, "-m", "treestab"]
 ON_ANY_FILE = {

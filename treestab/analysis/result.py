@@ -1,18 +1,24 @@
 """What every result carries."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+import orjson
 
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
 from treestab.data.dataset import Dataset, Records
+from treestab.data.load import Source, load_records
 from treestab.options.gates import Gates
 from treestab.options.model import Model
+from treestab.options.reading import Reading
 from treestab.tree.losses import loss_for
 from treestab.tree.losses.base import Words
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ROUNDING = 1e-12  # of the largest response: a shift this small is no shift
 
@@ -44,14 +50,56 @@ class Check:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
+    """What a command found. Printing it shows what the command line would."""
+
     command: ClassVar[str]
 
     data: Dataset
     model: Model
     options: Mapping[str, Any] = field(default_factory=dict)  # for reading and the model, as given
+    reading: Reading = field(default_factory=Reading)
+    preprocess: Callable[[Source], Source] | None = None  # what `like=` does to a table first
     notices: tuple[str, ...] = ()  # about the run; those about the file are in `data.origin`
     near_settings: bool = False  # a settings file is about, which a replay must not pick up
     check: Check | None = None  # None when no gate is set
+
+    def __init_subclass__(cls) -> None:
+        # `dataclass` would otherwise give each subclass a repr that lists its arrays.
+        cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        return self._as("text").rstrip()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        return dict(orjson.loads(self._as("json")))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """What `--format csv` prints, with text as it was read."""
+        from treestab.render.formats import to_frame
+
+        return to_frame(self)
+
+    def to_markdown(self) -> str:
+        """What `--format markdown` prints."""
+        return self._as("markdown")
+
+    def to_html(self) -> str:
+        """A whole page, which needs no other file."""
+        return self._as("html")
+
+    def _repr_html_(self) -> str:
+        return self._as("notebook")
+
+    def _as(self, form: str) -> str:
+        from treestab.render.formats import render
+
+        return b"".join(render(self, form)).decode()
+
+    def read_rows(self, source: Source) -> Records:
+        """New rows, read and preprocessed as the data was, ready to be sent down the tree."""
+        table = self.preprocess(source) if self.preprocess else source
+        return load_records(table, self.data, self.reading)
 
     @property
     def words(self) -> Words:

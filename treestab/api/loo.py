@@ -29,4 +29,4 @@ def loo(
     if group is not None and verify:
         raise InputError("--verify does not go with --group, which makes plain refits already.")
     with request.working():
-        return request.finish(Loo, command.loo(request.fit(data, group), top, verify))
+        return request.finish(Loo, command.loo(request.fit(data, group=group), top, verify))

@@ -4,34 +4,38 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result
 from treestab.api import estimator
-from treestab.data.dataset import Dataset
-from treestab.data.load import Source, load, load_pair
+from treestab.data.dataset import Dataset, Records
+from treestab.data.load import Source, load, load_pair, load_records
 from treestab.data.needs import Needs
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite
 from treestab.gates.judge import check
-from treestab.options.declare import check_number
-from treestab.options.gates import Gates
-from treestab.options.model import Model, ModelOptions
-from treestab.options.reading import Names, Reading, ReadingOptions
+from treestab.options.declare import declarations, flag
+from treestab.options.gates import Gates, Rule
+from treestab.options.model import DEPTH_LIMIT, Model, ModelOptions
+from treestab.options.reading import Reading, ReadingOptions
+from treestab.options.running import EVERY_CORE, Running
 from treestab.tree.losses import needs_of
 from treestab.work import threads
 
-Shown = TypeVar("Shown", bound=Result)
+Outcome = TypeVar("Outcome", bound=Result)
+Values = ArrayLike  # one for each row
 LISTS = ("features", "ignore", "categorical", "ordered", "na", "fail_on")
 
 
-class Options(ReadingOptions, ModelOptions, total=False):
-    """Each is the command-line option of the same name. None means the default."""
+class RunOptions(TypedDict, total=False):
+    """The library's keywords for `Gates` and `Running`."""
 
-    fail_on: Names | None
+    fail_on: Rule | Iterable[Rule] | None
     levels: int | None
     max_shift: float | str | None
     min_survival: float | None
@@ -40,14 +44,36 @@ class Options(ReadingOptions, ModelOptions, total=False):
     jobs: int | None
 
 
+class TableOptions(ReadingOptions, RunOptions, total=False):
+    """Every shared keyword but the model's."""
+
+
+class Options(ReadingOptions, ModelOptions, RunOptions, total=False):
+    """Each is the command-line option of the same name.
+
+    None means the default, except that `max_depth=None` means no limit.
+    """
+
+
 class Request:
-    def __init__(self, command: str, options: Options, *sources: Source | None) -> None:
+    """One call of the library: its options, checked, and the way in for its tables."""
+
+    def __init__(
+        self,
+        command: str,
+        options: Mapping[str, Any],
+        *sources: object,
+        writes: Iterable[object] = (),
+    ) -> None:
+        """No file that the call `writes` may be one of its `sources`, or the baseline."""
         for name in options.keys() - Options.__annotations__.keys():
             raise InputError(
                 f"There is no option {name!r}. {suggest(name, Options.__annotations__)}"
             )
         given = {name: _tidy(name, value) for name, value in options.items() if value is not None}
         given = {name: value for name, value in given.items() if not (name in LISTS and not value)}
+        if "max_depth" in options:
+            given.setdefault("max_depth", DEPTH_LIMIT)
         self._estimator = None if isinstance(given.get("like", ""), str) else given.pop("like")
         if self._estimator is not None:
             given = estimator.settings_of(self._estimator) | given
@@ -66,9 +92,8 @@ class Request:
                 "--weight."
             )
         self.gates.check_usable_by(command)
-        self._jobs = given.get("jobs")
-        check_number("jobs", self._jobs, 1, 1024, whole=True, optional=True)
-        refuse_to_overwrite([self.gates.baseline], sources)
+        self._running = Running(**part(Running))
+        refuse_to_overwrite([self.gates.baseline, *writes], sources)
         if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
             raise InputError("Only one table can come from standard input.")
 
@@ -80,19 +105,42 @@ class Request:
     def needs(self) -> Needs:
         return needs_of(self.model)
 
+    def follow(self, reading: Reading, model: Model) -> None:
+        """Take what a tree file holds. Options may only say how today's table is written."""
+        free = {name for name, each in declarations(Reading) if each.group == "Reading"} | {"id"}
+        if settled := [flag(name) for name in self.options if name not in free]:
+            raise InputError(
+                f"The tree file settles {' and '.join(settled)}. Leave that out, or fit a new tree."
+            )
+        self.reading, self.model = replace(reading, **self.options), model
+
+    def model_with(self, **settings: Any) -> Model:
+        """The model, had these options been given too."""
+        given = {
+            name: self.options[name] for name, _ in declarations(Model) if name in self.options
+        }
+        return Model.from_options(**{"loss": self.model.loss} | given | settings)
+
     @contextmanager
     def working(self) -> Iterator[None]:
-        with threads(self._jobs):
+        with threads(None if self._running.jobs == EVERY_CORE else self._running.jobs):
             yield
 
-    def fit(self, source: Source, group: str | None = None) -> Fitted:
-        fitted = Fitted.of(
-            load(source, self.reading, self.needs, None if group is None else str(group)),
-            self.model,
-        )
+    def load(self, data: Source, y: Values | None = None, *, group: str | None = None) -> Dataset:
+        """The rows that a tree can be fitted to."""
+        if y is not None:
+            data = pd.DataFrame(data).rename(columns=str).assign(y=np.asarray(y))
+        return load(data, self.reading, self.needs, None if group is None else str(group))
+
+    def fit(self, data: Source, y: Values | None = None, *, group: str | None = None) -> Fitted:
+        fitted = Fitted.of(self.load(data, y, group=group), self.model)
         if self._estimator is not None:
             estimator.check_reproduced(self._estimator, fitted)
         return fitted
+
+    def read_rows(self, source: Source, like: Dataset) -> Records:
+        """A second table's rows, ready to be sent down a tree that was fitted to `like`."""
+        return load_records(source, like, self.reading)
 
     def load_pair(self, old: Source, new: Source) -> tuple[Dataset, Dataset]:
         before, after = load_pair(old, new, self.reading, self.needs)
@@ -100,10 +148,13 @@ class Request:
             estimator.check_reproduced(self._estimator, Fitted.of(before, self.model))
         return before, after
 
-    def finish(self, kind: type[Shown], result: Result) -> Shown:
+    def complete(self, result: Outcome) -> Outcome:
         """The result as the library returns it: with its options, and the gates' outcome."""
-        shown = replace(kind(**vars(result)), options=self.options)
-        return replace(shown, check=check(shown, self.gates))
+        result = replace(result, options=self.options, reading=self.reading)
+        return replace(result, check=check(result, self.gates))
+
+    def finish(self, kind: type[Outcome], result: Result) -> Outcome:
+        return self.complete(kind(**vars(result)))
 
 
 def _tidy(name: str, value: Any) -> Any:

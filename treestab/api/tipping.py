@@ -3,20 +3,18 @@
 from typing import Unpack
 
 from treestab.analysis.rows import find_row
-from treestab.api.request import Options, Request
-from treestab.api.results import Shown
+from treestab.api.public import public
+from treestab.api.request import Options, Request, Values
 from treestab.commands.tipping import result as command
 from treestab.data.load import Source
 from treestab.options.perturb import Row
 from treestab.options.tipping import Tipping as Asked
 
 
-class Tipping(Shown, command.TippingResult):
-    """What `tipping` returns."""
-
-
+@public(Asked)
 def tipping(
     data: Source,
+    y: Values | None = None,
     *,
     node: str = Asked.node,
     row: Row | None = None,
@@ -25,10 +23,23 @@ def tipping(
     min: float | None = None,
     max: float | None = None,
     **options: Unpack[Options],
-) -> Tipping:
-    """The smallest revisions, and the fewest omissions, that change a split."""
+) -> command.TippingResult:
+    """The smallest revisions, and the fewest omissions, that change a split.
+
+    Returns
+    -------
+    TippingResult
+        `rows` holds the rows that are nearest to changing the split, and `to_frame()` has each
+        row's tipping points.
+
+    Examples
+    --------
+    >>> result = treestab.tipping("data.csv", to="flip")
+    >>> len(result.rows)
+    6
+    """
     request, asked = Request("tipping", options, data), Asked(node, to, top, min, max)
     with request.working():
-        fitted = request.fit(data)
+        fitted = request.fit(data, y)
         position = None if row is None else find_row(fitted.data, row, request.has_id)
-        return request.finish(Tipping, command.tipping(fitted, asked, position))
+        return request.complete(command.tipping(fitted, asked, position))

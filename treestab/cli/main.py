@@ -49,7 +49,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         command = error.ctx.command_path if error.ctx else "treestab"
         console.tell(f"Error: {error.format_message()} See `{command} --help`.")
     except InputError as error:
-        console.tell(f"Error: {error}")
+        console.tell(f"Error: {error.as_flags}")
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
     except Exception as error:

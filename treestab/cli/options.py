@@ -3,98 +3,105 @@
 No option has a default here: what is not given is left to the library, or to a preset.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from treestab.options.declare import declarations, flag
-from treestab.options.gates import FAIL_ON, JUDGED_BY, MAX_SHIFT, MIN_SURVIVAL
+from treestab.options.declare import Declaration, declarations, flag
+from treestab.options.gates import FAIL_ON, JUDGED_BY, Gates, judges
 from treestab.options.model import Model
 from treestab.options.reading import Reading
+from treestab.options.running import Printing
 
-FORMATS = ("text", "json", "csv", "markdown", "github", "html")
 FILE = click.Path(readable=False)  # for shell completion; the reader words the errors
 
 
+class Listed(click.ParamType[Any]):
+    """Values with commas between them, as a tuple."""
+
+    name = "list"
+
+    def __init__(self, each: click.ParamType[Any]) -> None:
+        self.each = each
+
+    def convert(
+        self, value: str, param: click.Parameter | None, context: click.Context | None
+    ) -> tuple[Any, ...]:
+        return tuple(self.each.convert(part.strip(), param, context) for part in value.split(","))
+
+
 class Option(click.Option):
-    def __init__(self, *names: str, group: str = "Options", **settings: Any) -> None:
-        super().__init__(names, default=None, **settings)
-        self.group = group
+    """A declared option, as click takes it."""
 
+    name: str
 
-def grouped(group: str) -> Callable[..., Option]:
-    def option(names: str, value: Any, help: str, **settings: Any) -> Option:
-        """`value` is a type, a tuple of choices, or a placeholder for text; None for a switch."""
-        if value is None:
-            settings["is_flag"] = True
-        elif isinstance(value, tuple):
-            settings["type"] = click.Choice(value)
-        elif isinstance(value, str):
-            settings |= {"metavar": value, "type": FILE if value == "FILE" else str}
-        else:
-            settings |= {"type": value, "metavar": "N" if value is int else "X"}
-        return Option(*names.split(), group=group, help=help, **settings)
-
-    return option
-
-
-own = grouped("Options")
-_gate, _output = grouped("Gates"), grouped("Output")
-
-
-def declared(kind: type, *only: str) -> list[Option]:
-    """The options that a dataclass in `treestab.options` declares, or only those named."""
-    return [
-        grouped(each.group)(
-            flag(name),
-            each.value,
-            each.full_help + " Repeatable." * each.repeatable,
-            multiple=each.repeatable,
+    def __init__(self, name: str, declaration: Declaration, is_list: bool = False) -> None:
+        self.declaration = declaration
+        settings: dict[str, Any] = {}
+        match declaration.value:
+            case None:
+                settings = {"is_flag": True}
+            case tuple(choices):
+                settings = {"type": click.Choice(choices)}
+            case str(placeholder):
+                settings = {"type": FILE if placeholder == "FILE" else str, "metavar": placeholder}
+            case number:
+                settings = {"type": number, "metavar": "N" if number is int else "X"}
+        super().__init__(
+            [*filter(None, [declaration.short]), flag(name)],
+            default=None,
+            multiple=declaration.repeatable,
+            help=declaration.full_help + " Repeatable." * declaration.repeatable,
+            **settings,
         )
-        for name, each in declarations(kind)
+        if is_list:
+            self.type, self.metavar = Listed(self.type), f"{self.metavar or 'A'},..."
+
+
+def own(names: str, value: Any, help: str, multiple: bool = False) -> Option:
+    *short, long = names.split()
+    name = long[2:].replace("-", "_")
+    only_flag = name in ("row", "set", "add", "omit")
+    return Option(
+        name,
+        Declaration(
+            value, help, None, "Options", multiple, next(iter(short), None), only_flag, bool(short)
+        ),
+    )
+
+
+def declared(kind: type, *only: str, lists: Collection[str] = ()) -> list[Option]:
+    """The options that a dataclass in `treestab.options` declares, or only those named.
+
+    Those in `lists` take several values, with commas between them.
+    """
+    return [
+        Option(name, declaration, name in lists)
+        for name, declaration in declarations(kind)
         if name in only or not only
     ]
 
 
 DATA = [*declared(Reading), *declared(Model)]
-RUNNING = [
-    _output("--jobs", int, "Threads. Default: one for each core."),
-    _output("--config", "FILE", "Read settings from this TOML file."),
-    _output("--no-config", None, "Read no settings file."),
-]
-PRINTING = [
-    _output("--format", FORMATS, "Default: text, or what -o's ending suggests."),
-    _output("-o --output", "FILE", "Write there, not to standard output."),
-    _output("--full", None, "Leave nothing out to keep it short."),
-]
+# Beside a tree file, which settles the rest: how today's file is written, and what names its rows.
+BESIDE_A_TREE = [each for each in DATA if each.declaration.group == "Reading" or each.name == "id"]
 
 
-def gates(command: str) -> Sequence[Option]:
+def gates(command: str) -> list[Option]:
     """Every command takes them all, so that a misplaced gate gets a clear message."""
-    rules = JUDGED_BY.get(command, ())
-    named = ", ".join(rule for rule in rules if rule in FAIL_ON)
-    options = [
-        _gate(
-            "--fail-on", FAIL_ON, f"Exit 1 on: {named}. Repeatable.", multiple=True, metavar="RULE"
-        ),
-        _gate("--levels", int, "Levels of splits that gates look at. Default: 1."),
-        _gate(
-            "--max-shift",
-            "X",
-            "Exit 1 if a prediction shifts by more: an amount, or a share such as 5%.",
-            hidden=MAX_SHIFT not in rules,
-        ),
-        _gate(
-            "--min-survival",
-            float,
-            "Exit 1 if a split survives in a smaller share of samples.",
-            hidden=MIN_SURVIVAL not in rules,
-        ),
-        _gate("--baseline", "FILE", "Accept the findings in this file."),
-        _gate("--update-baseline", None, "Write today's findings to it."),
-        _gate("--junit", "FILE", "Also write a JUnit report."),
-    ]
+    options = [*declared(Gates), *declared(Printing, "junit")]
     for option in options:
-        option.hidden |= not rules
+        option.hidden = not judges(command, option.name)
+        if option.name == "fail_on":
+            rules = ", ".join(rule for rule in JUDGED_BY.get(command, ()) if rule in FAIL_ON)
+            option.metavar, option.help = "RULE", f"Exit 1 on: {rules}. Repeatable."
     return options
+
+
+def printing(more_formats: tuple[str, ...]) -> list[Option]:
+    (format,) = (each.declaration for each in declared(Printing, "format"))
+    assert isinstance(format.value, tuple)
+    format = replace(format, value=(*format.value, *more_formats))
+    return [Option("format", format), *declared(Printing, "output", "full")]

@@ -1,9 +1,9 @@
 """What every command does around its call to the library."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,26 +15,20 @@ from treestab.cli.settings import Settings, read_settings
 from treestab.errors import InputError
 from treestab.files import refuse_to_overwrite, write_atomically
 from treestab.options.gates import JUDGED_BY
+from treestab.options.running import Configuring, Running
+from treestab.options.running import Printing as Printing
 
 if TYPE_CHECKING:
     from treestab.analysis.result import Result
 
 PASSED, BREACHED = 0, 1
-ENDINGS = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html"}
+ENDINGS = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html", ".sql": "sql"}
 NOT_WRITTEN = (".pdf", ".xlsx", ".xls", ".docx", ".parquet", ".png", ".gz")
 Values = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Printing:
-    format: str | None
-    output: str | None
-    full: bool | None
-    junit: str | None
-
-
 class Command(click.Command):
-    """Calls the library function of the same name. `files` are its positional arguments."""
+    """Parses, calls the library, prints, and gives the exit code."""
 
     def __init__(
         self,
@@ -43,20 +37,36 @@ class Command(click.Command):
         help: str,
         examples: list[str],
         own: list[options.Option],
+        *,
+        function: Callable[[], Callable[..., "Result"]] | None = None,
+        shared: Sequence[options.Option] = options.DATA,
+        more_formats: tuple[str, ...] = (),
         printing: bool = True,
     ) -> None:
+        """`files` names the positional arguments, as in "OLD NEW" or "[DATA]".
+
+        `function` gives the library's function when it is needed, since importing it is slow.
+        `shared` are the options for reading and the model that the command takes.
+        """
+        self.function = function or (lambda: getattr(treestab, name))
         self.files, self.examples = [file.strip("[]").lower() for file in files.split()], examples
         arguments = [
             click.Argument([name], type=options.FILE, required=not file.startswith("["))
             for name, file in zip(self.files, files.split(), strict=True)
         ]
-        shared = [
-            *options.DATA,
+        self.options = [
+            *own,
+            *shared,
             *options.gates(name),
-            *(options.PRINTING if printing else []),
-            *options.RUNNING,
+            *(options.printing(more_formats) if printing else []),
+            *options.declared(Running),
+            *options.declared(Configuring),
         ]
-        super().__init__(name, params=[*arguments, *own, *shared], help=help)
+        super().__init__(name, params=[*arguments, *self.options], help=help)
+
+    def reads_tree_file(self, flags: Values) -> bool:
+        """If so, the file settles the roles and the model, and shared settings have no say."""
+        return "tree" in self.files
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Examples"):
@@ -65,7 +75,8 @@ class Command(click.Command):
         groups: dict[str, list[tuple[str, str]]] = {}
         for param in self.get_params(context):
             if isinstance(param, click.Option) and (record := param.get_help_record(context)):
-                groups.setdefault(getattr(param, "group", "Output"), []).append(record)
+                group = param.declaration.group if isinstance(param, options.Option) else "Output"
+                groups.setdefault(group, []).append(record)
         for title, records in groups.items():
             with formatter.section(title):
                 formatter.write_dl(records, col_max=22)
@@ -75,12 +86,20 @@ class Command(click.Command):
         chosen, skip = flags.pop("config", None), flags.pop("no_config", False)
         if chosen and skip:
             raise InputError("--config and --no-config conflict. Give one of them.")
-        settings = Settings() if skip else read_settings(context, chosen)
+        settings = (
+            Settings() if skip else read_settings(context, chosen, self.reads_tree_file(flags))
+        )
         notices = _about(settings, self.name or "", flags)
         values = self.prepare(_giving_way(settings.values, flags), flags, notices)
-        printing = Printing(*(values.pop(name, None) for name in Printing.__annotations__))
+        printing = Printing(
+            **{name: values.pop(name) for name in Printing.__annotations__ if name in values}
+        )
         files = [values.pop(name) for name in self.files]
-        inputs = [*files, values.get("at"), values.get("baseline"), settings.path]
+        named = [each for each in self.options if each.declaration.value == "FILE"]
+        inputs = [*files, settings.path, *(values.get(each.name) for each in named)]
+        refuse_to_overwrite(
+            [values.get(each.name) for each in named if each.declaration.writes], [settings.path]
+        )
         inputs += ["/dev/stdin"] if "-" in inputs and Path("/dev/stdin").is_file() else []
         refuse_to_overwrite([printing.output, printing.junit], inputs)
         if (ending := Path(printing.output or "").suffix.lower()) in NOT_WRITTEN:
@@ -92,7 +111,7 @@ class Command(click.Command):
 
         with _reporting_failure(self.name or "", printing.junit, settings):
             with console.progress_bar():
-                result = getattr(treestab, self.name or "")(*files, **values)
+                result = self.function()(*files, **values)
             result = replace(
                 result, notices=tuple(notices), near_settings=bool(skip or settings.path)
             )
@@ -176,7 +195,7 @@ def _reporting_failure(command: str, junit: str | None, settings: Settings) -> I
             with suppress(InputError):
                 write_atomically(Path(junit), [report])
         if isinstance(error, InputError) and settings.path:
-            raise InputError(f"{error} (Settings from {settings.path}.)") from error
+            raise InputError(f"{error.as_flags} (Settings from {settings.path}.)") from error
         raise
 
 

@@ -7,17 +7,12 @@ from typing import Any
 
 import click
 
+from treestab.cli.options import DATA, Listed, Option
 from treestab.cli.settings_file import Table, find_table
 from treestab.errors import InputError, suggest
 from treestab.options.gates import JUDGED_BY, MAX_SHIFT
 
-ONLY_AS_FLAGS = (
-    "update_baseline",  # a check that rewrote its own baseline could never fail
-    "scheduler",  # a file in a checkout must not send the data elsewhere
-    *("config", "no_config", "row", "set", "add", "omit"),
-)
-OVERWRITTEN = ("junit", "output")
-Options = dict[str, click.Option]
+Options = dict[str, Option]
 
 
 @dataclass(frozen=True)
@@ -27,7 +22,7 @@ class Settings:
     skipped: tuple[str, ...] = ()  # shared gates that the command cannot judge
 
 
-def read_settings(context: click.Context, chosen: str | None) -> Settings:
+def read_settings(context: click.Context, chosen: str | None, has_tree_file: bool) -> Settings:
     """The whole file is checked, whichever command runs."""
     if (found := find_table(chosen)) is None:
         return Settings()
@@ -35,22 +30,30 @@ def read_settings(context: click.Context, chosen: str | None) -> Settings:
     shown, group = os.path.relpath(path), context.find_root().command
     assert isinstance(group, click.Group)
     options = {name: _options(command) for name, command in group.commands.items()}
+    command = context.command.name or ""
     everyones = {name: option for each in options.values() for name, option in each.items()}
+    everyones |= options[command] | {option.name: option for option in DATA}
 
     def converted(entries: Table, known: Options, where: str) -> Table:
         values: Table = {}
         for key, value in entries.items():
-            if (name := key.replace("-", "_")) in ONLY_AS_FLAGS:
-                raise InputError(f"{where}: {key!r} can only be given on the command line.")
-            if name not in known:
-                keys = [each.replace("_", "-") for each in known if each not in ONLY_AS_FLAGS]
+            if (name := key.replace("-", "_")) not in known:
+                keys = [
+                    each.replace("_", "-")
+                    for each in known
+                    if not known[each].declaration.only_flag
+                ]
                 choices = options if isinstance(value, dict) else keys
                 raise InputError(f"{where}: there is no setting {key!r}. {suggest(key, choices)}")
+            if known[name].declaration.only_flag or name == "scheduler":
+                raise InputError(f"{where}: {key!r} can only be given on the command line.")
             if name in values:
                 raise InputError(f"{where}: {key!r} is given twice, with - and with _.")
             values[name] = _convert(context, known[name], value, f"{where}: {key}")
             if known[name].metavar == "FILE" and value != "-":
-                values[name] = _beside(path, value, name in OVERWRITTEN, f"{where}: {key}")
+                values[name] = _beside(
+                    path, value, known[name].declaration.writes, f"{where}: {key}"
+                )
         return values
 
     own = {}
@@ -64,21 +67,19 @@ def read_settings(context: click.Context, chosen: str | None) -> Settings:
             f"{shown}: every command would overwrite the same output. Move it to one command's "
             "table."
         )
-    command = context.command.name or ""
-    shared = {name: value for name, value in shared.items() if name in options[command]}
+    taken = options[command].keys() - {option.name for option in DATA if has_tree_file}
+    shared = {name: value for name, value in shared.items() if name in taken}
     usable, skipped = _judgeable(command, shared)
     return Settings(shown, usable | own.get(command, {}), skipped)
 
 
 def _options(command: click.Command) -> Options:
-    return {
-        param.name: param
-        for param in command.params
-        if isinstance(param, click.Option) and param.name
-    }
+    return {param.name: param for param in command.params if isinstance(param, Option)}
 
 
 def _convert(context: click.Context, option: click.Option, value: Any, where: str) -> Any:
+    if isinstance(option.type, Listed) and isinstance(value, list):
+        value = ",".join(map(str, value))
     values = value if isinstance(value, list) and option.multiple else [value]
     for each in values:
         if option.is_flag and not isinstance(each, bool):

@@ -21,6 +21,9 @@ class Declaration:
     default: object
     group: str  # its section of `--help`
     repeatable: bool
+    short: str | None  # such as "-o"
+    only_flag: bool  # a settings file may not give it
+    writes: bool  # it names a file that the command writes; any other "FILE" is an input
 
     @property
     def full_help(self) -> str:
@@ -31,10 +34,18 @@ class Declaration:
 
 
 def option(
-    default: Default, value: Value, help: str, *, group: str = "Options", repeatable: bool = False
+    default: Default,
+    value: Value,
+    help: str,
+    *,
+    group: str = "Options",
+    repeatable: bool = False,
+    short: str | None = None,
+    only_flag: bool = False,
+    writes: bool = False,
 ) -> Default:
     """A field of a dataclass that is also the option of the same name."""
-    declaration = Declaration(value, help, default, group, repeatable)
+    declaration = Declaration(value, help, default, group, repeatable, short, only_flag, writes)
     return field(default=default, metadata={"option": declaration})
 
 
@@ -43,6 +54,11 @@ def declarations(kind: Any) -> Iterator[tuple[str, Declaration]]:
     for each in fields(kind):
         if "option" in each.metadata:
             yield each.name, each.metadata["option"]
+
+
+def values_of(options: Any) -> dict[str, Any]:
+    """What an instance of such a dataclass holds for each option that it declares."""
+    return {name: getattr(options, name) for name, _ in declarations(options)}
 
 
 def flag(name: str) -> str:

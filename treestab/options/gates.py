@@ -1,12 +1,15 @@
 """The gates that make a command a check."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Literal, get_args
 
 from treestab.errors import InputError
-from treestab.options.declare import check_choice, check_number
+from treestab.options.declare import check_choice, check_number, option
 from treestab.options.model import DEPTH_LIMIT
 
-FAIL_ON = ("fragile", "unproven", "nudge", "flip", "column", "unusual", "inputs", "no-skill")
+Rule = Literal["fragile", "unproven", "nudge", "flip", "column", "unusual", "inputs", "no-skill"]
+FAIL_ON: tuple[str, ...] = get_args(Rule)
 MAX_SHIFT, MIN_SURVIVAL = "max-shift", "min-survival"
 _SPLITS = ("fragile", "unproven")
 _CHANGES = ("nudge", "flip", "column", MAX_SHIFT)
@@ -20,6 +23,15 @@ JUDGED_BY = {
     "diff": (*_SPLITS, *_CHANGES, "unusual", "inputs"),
     "update": (*_CHANGES, "inputs"),
 }
+_gate = partial(option, group="Gates")
+
+
+def judges(command: str, name: str) -> bool:
+    """False for an option of the gates that the command has no use for, and True for any other."""
+    rules, limit = JUDGED_BY.get(command, ()), name.replace("_", "-")
+    if limit in (MAX_SHIFT, MIN_SURVIVAL):
+        return limit in rules
+    return bool(rules) or name not in (*Gates.__annotations__, "junit")
 
 
 def breached_by(rule: str) -> tuple[str, ...]:
@@ -29,12 +41,17 @@ def breached_by(rule: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Gates:
-    fail_on: tuple[str, ...] = ()
-    levels: int = 1
-    max_shift: float | str | None = None  # an amount, or a percentage such as "5%"
-    min_survival: float | None = None
-    baseline: str | None = None
-    update_baseline: bool = False
+    fail_on: tuple[str, ...] = _gate((), FAIL_ON, "Findings that fail the check.", repeatable=True)
+    levels: int = _gate(1, int, "Levels of splits that gates look at.")
+    max_shift: float | str | None = _gate(
+        None, "AMOUNT", "Fail if a prediction shifts by more: an amount, or a share such as 5%."
+    )
+    min_survival: float | None = _gate(
+        None, float, "Fail if a split survives in a smaller share of the samples."
+    )
+    baseline: str | None = _gate(None, "FILE", "Accept the findings in this file.")
+    # A check that rewrote its own baseline could never fail.
+    update_baseline: bool = _gate(False, None, "Write today's findings to it.", only_flag=True)
 
     def __post_init__(self) -> None:
         for rule in self.fail_on:

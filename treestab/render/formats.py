@@ -1,7 +1,7 @@
 """The way in to every format. Each is imported only when it is wanted, to keep start-up short."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from treestab.analysis.result import Result
 from treestab.gates.judge import advice
@@ -26,10 +26,10 @@ def render(
         from treestab.render.ci import to_annotations
 
         text = to_annotations(result, () if result.check else advice(result))
-    elif form == "html":
+    elif form in ("html", "notebook"):
         from treestab.render.html.page import to_html
 
-        text = to_html(result, full)
+        text = to_html(result, full, whole_page=form == "html")
     elif form == "markdown":
         from treestab.render.markdown import to_markdown
 
@@ -46,21 +46,9 @@ def document(result: Result, full: bool) -> list[Block]:
     return [intake(result, full), *body(result, full), *check(result)]
 
 
-def to_dict(result: Result) -> dict[str, Any]:
-    import orjson
-
-    return dict(orjson.loads(b"".join(render(result, "json"))))
-
-
 def to_frame(result: Result) -> "pd.DataFrame":
     import pandas as pd
 
     from treestab.render.export import table
 
     return pd.DataFrame(table(result))
-
-
-def to_html_fragment(result: Result) -> str:
-    from treestab.render.html.page import to_html
-
-    return to_html(result, whole_page=False)

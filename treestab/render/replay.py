@@ -2,12 +2,12 @@
 
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
 from treestab.analysis.result import Result
 from treestab.analysis.rows import name_for_replay
-from treestab.options.declare import flag
+from treestab.options.declare import declarations, flag, values_of
 from treestab.options.resample import Resampling
 from treestab.plain import visible
 from treestab.render.document import Command
@@ -37,7 +37,7 @@ def source(name: str) -> str:
 
 
 def command(
-    purpose: str, result: Result, name: str, *words: str, files: Iterable[str] = ()
+    purpose: str, result: Result, name: str, *words: str, files: Iterable[str] = (), **own: object
 ) -> Command:
     """The command on the result's data, with the options for reading and the model."""
     settings = [
@@ -47,7 +47,36 @@ def command(
     ]
     settings += ["--no-config"] if result.near_settings else []
     sources = map(source, [result.data.origin.name, *files])
-    return Command(purpose, ["treestab", name, *sources, *words, *settings])
+    return Command(purpose, ["treestab", name, *sources, *words, *_flags(own), *settings])
+
+
+def _flags(keywords: Mapping[str, object]) -> Iterator[str]:
+    """The flags that say what the library's keywords do."""
+    for name, value in keywords.items():
+        if value is True:
+            yield flag(name)
+        elif isinstance(value, Mapping):  # rows, each with its own amount
+            for row, amount in value.items():
+                yield from (option("row", row), option(name, amount))
+        elif name == "omit" and value:
+            yield from _flags({"row": value, "omit": True})
+        elif isinstance(value, list | tuple):
+            yield from (option(name, each) for each in value)
+        elif value is not None and value is not False:
+            yield option(name, value)
+
+
+def rows(result: Result, positions: Iterable[int]) -> list[int | str]:
+    """What `row=` needs in order to find these rows again."""
+    return [name_for_replay(result.data, each, "id" in result.options) for each in positions]
+
+
+def changed(options: object) -> dict[str, object]:
+    """The declared options that differ from their defaults."""
+    values = values_of(options)
+    return {
+        name: values[name] for name, each in declarations(options) if values[name] != each.default
+    }
 
 
 def row_options(result: Result, positions: Iterable[int]) -> list[str]:

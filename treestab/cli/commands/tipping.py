@@ -1,5 +1,6 @@
 """`treestab tipping`."""
 
+import treestab
 from treestab.cli.options import declared
 from treestab.cli.runner import Command
 from treestab.options.tipping import Tipping
@@ -12,4 +13,5 @@ COMMAND = Command(
     "effect.",
     ["data.csv", "salaries.csv --node R --min 0 --to column"],
     declared(Tipping),
+    function=lambda: treestab.tipping,
 )

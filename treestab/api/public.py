@@ -1,0 +1,109 @@
+"""What makes a function public: `help` lists every parameter, and its errors speak Python."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Iterator, Mapping
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, get_args
+
+from treestab.errors import InputError
+from treestab.options.declare import Declaration, declarations
+from treestab.options.gates import Gates, judges
+from treestab.options.model import Model
+from treestab.options.reading import Reading
+from treestab.options.running import Running
+from treestab.options.spelling import in_python
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+# What no declaration says, because it is not true of the command line.
+IN_THE_LIBRARY = {
+    "data": "A file's path, a pandas or polars frame, an Arrow table or an array. Without `y`, it "
+    "holds the response too.",
+    "y": "The response, with a value for each row, if `data` does not hold it.",
+    "weight": "Case weights: a column's name, or a value for each row.",
+    "exposure": "Exposure: a column's name, or a value for each row. It implies the Poisson loss.",
+    "max_depth": f"Levels of splits. None means no limit. Default: {Model.max_depth}.",
+    "like": '"rpart" or "sklearn" for that program\'s defaults, or a scikit-learn tree, a '
+    "Pipeline that ends in one, or a fitted search. Other options win.",
+}
+
+
+def public(
+    *kinds: type, **described: str
+) -> Callable[[Callable[Parameters, Returned]], Callable[Parameters, Returned]]:
+    """Decorate a function of the library, whose docstring has a Returns section.
+
+    `kinds` are the dataclasses that declare its own options. `described` has a sentence for each
+    other parameter.
+    """
+    declared = {
+        name: declaration
+        for kind in (Reading, Model, Gates, Running, *kinds)
+        for name, declaration in declarations(kind)
+    }
+
+    def decorate(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+        @wraps(function)
+        def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
+            try:
+                return function(*arguments, **keywords)
+            except InputError as error:
+                names = [each for each in (*arguments, *keywords.values()) if isinstance(each, str)]
+                error.args = (in_python(error.as_flags, declared, verbatim=names),)
+                raise
+
+        signature = inspect.signature(function)
+        parameters = list(_spelled_out(signature, function.__name__, declared))
+        call.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        sentences = {name: in_python(each.full_help, declared) for name, each in declared.items()}
+        call.__doc__ = _with_parameters(
+            inspect.getdoc(function) or "",
+            {each.name: (sentences | IN_THE_LIBRARY | described)[each.name] for each in parameters},
+            declared,
+        )
+        return call
+
+    return decorate
+
+
+def _spelled_out(
+    signature: inspect.Signature, command: str, declared: Mapping[str, Declaration]
+) -> Iterator[inspect.Parameter]:
+    """The parameters, with `**options: Unpack[...]` as its keywords, for notebooks to complete."""
+    for parameter in signature.parameters.values():
+        if parameter.kind != parameter.VAR_KEYWORD:
+            yield parameter.replace(annotation=parameter.empty)
+            continue
+        (keywords,) = get_args(parameter.annotation)
+        for name in keywords.__annotations__:
+            if judges(command, name):
+                default: Any = declared[name].default
+                yield inspect.Parameter(name, parameter.KEYWORD_ONLY, default=default)
+
+
+def _with_parameters(
+    docstring: str, sentences: Mapping[str, str], declared: Mapping[str, Declaration]
+) -> str:
+    lines = ["Parameters", "----------"]
+    for name, sentence in sentences.items():
+        lines.append(f"{name} : {_type_of(declared[name])}" if name in declared else name)
+        lines += textwrap.wrap(sentence, 76, initial_indent="    ", subsequent_indent="    ")
+    summary, returns, rest = docstring.partition("Returns\n-------")
+    return "\n\n".join([summary.rstrip(), "\n".join(lines), returns + rest])
+
+
+def _type_of(declaration: Declaration) -> str:
+    match declaration.value:
+        case None:
+            one = "bool"
+        case tuple(choices):
+            one = "{" + ", ".join(f'"{choice}"' for choice in choices) + "}"
+        case type() as kind:
+            one = kind.__name__
+        case placeholder:
+            one = {"FILE": "path", "ROW": "int or str", "AMOUNT": "float or str"}.get(
+                placeholder, "str"
+            )
+    return f"{one}, or a list of them" if declaration.repeatable else one
