@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from treestab.arrays import Floats, Ints
 
@@ -37,6 +38,13 @@ class Column:
         old = np.nan_to_num(self.values, nan=len(self.levels)).astype(np.intp)
         return replace(self, values=codes[old], levels=levels)
 
+    def without_unused_levels(self) -> "Column":
+        """Ordered levels all stay, since they were declared."""
+        if self.kind != "categorical":
+            return self
+        used = np.unique(self.values[~np.isnan(self.values)])
+        return self.recode(tuple(self.levels[int(code)] for code in used))
+
 
 @dataclass(frozen=True, eq=False)
 class Origin:
@@ -47,9 +55,14 @@ class Origin:
     rows_set_aside: Mapping[str, Ints] = field(default_factory=dict)  # reason -> row numbers
     columns_set_aside: Mapping[str, str] = field(default_factory=dict)  # name -> reason
     notices: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # every name in the table, in its order
+    encoding: str | None = None  # of a text file that is not UTF-8
+    labels_set_aside: Mapping[str, int] = field(default_factory=dict)  # label -> row number
     # Spellings that settle doubts in a second file.
     decimal: str | None = None
     date_orders: Mapping[str, str] = field(default_factory=dict)  # column -> "dmy", "mdy"...
+    first_years: Mapping[str, int] = field(default_factory=dict)  # column -> start of its century
+    missing_words: tuple[str, ...] = ()  # such as "NA", where they were missing in a text column
 
     @cached_property
     def sha256(self) -> str:
@@ -66,6 +79,7 @@ class Records:
     rows: Ints  # row numbers, from 1
     lines: Ints | None  # the line of a text file on which each row starts
     labels: Column | None  # the `--id` column, else the first label column
+    index: pd.Index | None = field(default=None, kw_only=True)  # of the caller's DataFrame
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -97,6 +111,7 @@ class Dataset(Records):
             rows=self.rows[positions],
             lines=None if self.lines is None else self.lines[positions],
             labels=taken(self.labels),
+            index=None if self.index is None else self.index[positions],
             response=self.response.take(positions),
             weight=taken(self.weight),
             exposure=taken(self.exposure),

@@ -15,7 +15,7 @@ from treestab.data.names import find_name, loose
 from treestab.data.needs import ANYTHING, Needs
 from treestab.data.predictors import Selection, select_predictors
 from treestab.data.response import read_classes, read_response
-from treestab.data.roles import assign_roles, parse_ordered
+from treestab.data.roles import assign_roles
 from treestab.data.sources import Source, open_source, source_name
 from treestab.errors import InputError
 from treestab.options.reading import Reading
@@ -125,6 +125,6 @@ def _columns_of_codes(reading: Reading, like: Dataset | None) -> Iterable[str]:
         yield reading.id
     for option in reading.categorical:
         yield from (option, *option.split(","))
-    yield from (parse_ordered(option)[0] for option in reading.ordered)
+    yield from reading.orders
     if like is not None:
         yield from (column.name for column in like.predictors if column.levels)

@@ -35,7 +35,7 @@ def assign_roles(table: Table, reading: Reading) -> Roles:
 
     ordered = {
         find_name(name, table.columns, "--ordered"): levels
-        for name, levels in map(parse_ordered, reading.ordered)
+        for name, levels in reading.orders.items()
     }
     parts = {
         "--target": one("--target", reading.target),

@@ -1,5 +1,7 @@
 """How to read a table, and which column plays which part."""
 
+import csv
+import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -40,7 +42,9 @@ class Reading:
     features: tuple[str, ...] = _columns((), "A,B", "The predictors. Default: every other column.")
     ignore: tuple[str, ...] = _columns((), "COLUMN", "Not a predictor.")
     categorical: tuple[str, ...] = _columns((), "COLUMN", "Treat as categories.")
-    ordered: tuple[str, ...] = _columns((), "COLUMN=A,B", "Levels from lowest to highest.")
+    ordered: tuple[str, ...] | Mapping[str, Iterable[object]] = _columns(
+        (), "COLUMN=A,B", "Levels from lowest to highest."
+    )
     id: str | None = _column(None, "COLUMN", "Names each row, uniquely.")
     weight: str | None = _column(None, "COLUMN", "Case weights.")
     exposure: str | None = _column(None, "COLUMN", "Exposure; implies --loss poisson.")
@@ -60,3 +64,29 @@ class Reading:
             raise InputError(
                 f"--date-format takes codes such as '%d/%m/%Y', and not {self.date_format!r}."
             )
+
+    @property
+    def orders(self) -> dict[str, tuple[str, ...]]:
+        """For each ordered column its levels, lowest first, however they were given."""
+        given = self.ordered
+        pairs = given.items() if isinstance(given, Mapping) else map(_parse_order, given)
+        orders = {str(name): tuple(str(level).strip() for level in each) for name, each in pairs}
+        for name, levels in orders.items():
+            if len(levels) < 2 or not all(levels) or len(set(levels)) < len(levels):
+                raise InputError(
+                    f"--ordered must list the levels of {name!r} once each, lowest first, "
+                    "as in --ordered cut=Fair,Good,Ideal."
+                )
+        return orders
+
+
+def _parse_order(text: str) -> tuple[str, list[str]]:
+    """The column and the levels in `cut=Fair,Good,Ideal`. A level with a comma is quoted."""
+    name, _, listed = text.partition("=")
+    return name, next(csv.reader([" ".join(listed.splitlines())], skipinitialspace=True), [])
+
+
+def order_as_text(name: object, levels: Iterable[object]) -> str:
+    """What to type after `--ordered`, for a command that is shown to the user."""
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(levels)
+    return f"{name}={line.getvalue()}"
