@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-import treestab
+from treestab.analysis.view import TreeView
+from treestab.api.request import Request
+from treestab.tree.forest import Predictors
 
 CRITERIA = {"squared": "squared_error", "absolute": "absolute_error", "poisson": "poisson"}
 
@@ -17,6 +19,7 @@ class Outline(NamedTuple):
     ends: np.ndarray  # the node of each training row, then of each new one
     columns: dict  # of the nodes that are split
     values: dict
+    surrogates: dict | None = None  # of each split: the columns and their agreement, best first
 
     def reaches(self, path, rows):
         return np.strings.startswith(self.ends[rows], path)
@@ -26,19 +29,21 @@ class Outline(NamedTuple):
 
 
 def treestab_outline(trial, **overrides):
-    rows = pd.concat([trial.train[trial.features], trial.new], ignore_index=True)
-    options = trial.options | overrides
-    result = treestab.predict(trial.train, rows, features=trial.features, **options)
-    paths, columns, values = [], {}, {}
-    for node in result.tree.nodes:
+    request = Request("fit", trial.options | {"features": trial.features} | overrides)
+    fitted = request.fit(trial.train)
+    new = Predictors.of(request.read_rows(trial.new, fitted.data))
+    paths, columns, values, surrogates = [], {}, {}, {}
+    for node in TreeView(fitted).nodes:
         paths.append(path := node.path.removeprefix("root"))
         value = list(node.value.values()) if isinstance(node.value, dict) else [node.value]
         values[path] = np.array(value)
         if node.split:
             columns[path] = node.split.column
-    outline = Outline(np.array(paths)[result.leaves], columns, values)
-    np.testing.assert_array_equal(result.predictions, outline.predictions())
-    return outline
+            surrogates[path] = [
+                (s.column, s.agreement) for s in getattr(node.split, "surrogates", ())
+            ]
+    ends = np.append(fitted.placement.leaves, fitted.tree.leaves_of(new))
+    return Outline(np.array(paths)[ends], columns, values, surrogates)
 
 
 def rpart_limits(options):

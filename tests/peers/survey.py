@@ -4,23 +4,23 @@ This needs R.
 """
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 
-from tests.peers.record_rpart import outlines, run_rpart
-from tests.peers.referee import ties_with_rpart, ties_with_sklearn
-from tests.peers.trials import rpart_trial, sklearn_trial
+from tests.peers.record_rpart import FAMILIES, read, run_rpart
+from tests.peers.referee import reference_ties_with_rpart, ties_with_rpart, ties_with_sklearn
+from tests.peers.trials import sklearn_trial
 
 
 def survey(seeds):
-    sklearn, rpart = Counter(), Counter()
+    counts = defaultdict(Counter)
     for seed in seeds:
-        sklearn.update(_outcomes(ties_with_sklearn, sklearn_trial(seed)))
-    trials = [rpart_trial(seed) for seed in seeds]
-    for trial, fit in zip(trials, run_rpart(trials)["fits"], strict=True):
-        plain, unpruned, with_surrogates = outlines(fit)
-        rpart.update(_outcomes(ties_with_rpart, trial, plain, unpruned))
-        rpart["(surrogates move a new row)"] += (plain.ends != with_surrogates.ends).any()
-    return {"scikit-learn": sklearn, "rpart": rpart}
+        counts["scikit-learn"].update(_outcomes(ties_with_sklearn, sklearn_trial(seed)))
+    for family, make in FAMILIES.items():
+        trials = [make(seed) for seed in seeds]
+        for trial, fit in zip(trials, map(read, run_rpart(trials)), strict=True):
+            counts[f"rpart, {family}"].update(_outcomes(ties_with_rpart, trial, fit))
+            counts[f"reference, {family}"].update(_outcomes(reference_ties_with_rpart, trial, fit))
+    return counts
 
 
 def _outcomes(find_ties, *arguments):
@@ -33,4 +33,4 @@ def _outcomes(find_ties, *arguments):
 if __name__ == "__main__":
     for peer, counts in survey(range(int(sys.argv[1]))).items():
         for outcome, count in counts.most_common():
-            print(f"{peer:13}{count:6}  {outcome}")
+            print(f"{peer:20}{count:6}  {outcome}")

@@ -3,6 +3,7 @@
 from itertools import chain, groupby, permutations, product
 
 import numpy as np
+import pandas as pd
 
 from tests.peers.outline import rpart_limits
 
@@ -21,6 +22,10 @@ class Textbook:
         if "years" in train:
             self.weight = self.weight * train["years"].to_numpy()
             self.response = self.response / train["years"].to_numpy()
+        self.classes = 0
+        if self.kind == "gini":
+            names, self.response = np.unique(self.response, return_inverse=True)
+            self.classes = len(names)
         self.tolerance = TIE * self.loss(self.all_rows)
         self.min_leaf = self.options["min_leaf"] or 1
         if self.options["like"] == "rpart":
@@ -32,8 +37,21 @@ class Textbook:
             return w.sum() - np.square(self._class_weights(rows)).sum() / w.sum()
         if self.kind == "absolute":
             return (np.abs(y[:, None] - y) @ w).min()
-        mean = np.average(y, weights=w)
+        mean = self.mean(rows)
         return self._deviance(rows, mean) if self.kind == "poisson" else w @ (y - mean) ** 2
+
+    def mean(self, rows):
+        """Of the response, or of the classes' positions."""
+        return self.weight[rows] @ self.response[rows] / self.weight[rows].sum()
+
+    def value(self, rows):
+        """What a node of rpart's predicts."""
+        y, w = self.response[rows], self.weight[rows]
+        if self.kind == "gini":
+            return self._class_weights(rows) / w.sum()
+        if self.kind == "poisson":
+            return np.array([(w @ y + 1) / (w.sum() + 1 / self.mean(self.all_rows))])
+        return np.array([self.mean(rows)])
 
     def gain(self, rows, left):
         return self.loss(rows) - self.loss(rows[left]) - self.loss(rows[~left])
@@ -41,21 +59,24 @@ class Textbook:
     def gain_at(self, tree, path):
         if path not in tree.columns:
             return 0.0
-        rows = self.rows_at(tree, path)
+        rows = self.scored_rows(self.rows_at(tree, path), tree.columns[path])
         return self.gain(rows, tree.reaches(path + "L", rows))
+
+    def scored_rows(self, rows, column):
+        """rpart scores a split on the rows that have its column."""
+        is_rpart = self.options["like"] == "rpart"
+        return rows[pd.notna(self.cells[column][rows])] if is_rpart else rows
 
     def rows_at(self, tree, path):
         return self.all_rows[tree.reaches(path, self.all_rows)]
 
     def best_gain_by_order_of_levels(self, rows, column):
         """The best gain in each order of the levels by mean. Equal means allow several orders."""
-        cells, response = self.cells[column][rows], self.response[rows]
-        if self.kind == "gini":
-            response = response == response[0]
+        rows = self.scored_rows(rows, column)
+        cells = self.cells[column][rows]
 
         def mean(level):
-            here = cells == level
-            return round(np.average(response[here], weights=self.weight[rows[here]]), 10)
+            return round(self.mean(rows[cells == level]), 10)
 
         equals = [list(group) for _, group in groupby(sorted(set(cells), key=mean), mean)]
         orders = (list(chain(*parts)) for parts in product(*map(permutations, equals)))
@@ -118,12 +139,10 @@ class Textbook:
         return leaf | figures() | {"kept": kept} if figures()["complexity"] > price else leaf
 
     def _cp_loss(self, rows):
-        y, w = self.response[rows], self.weight[rows]
         if self.kind == "gini":
-            return w.sum() - max(self._class_weights(rows))
+            return self.weight[rows].sum() - max(self._class_weights(rows))
         if self.kind == "poisson":
-            overall = np.average(self.response, weights=self.weight)
-            return self._deviance(rows, (w @ y + 1) / (w.sum() + 1 / overall))
+            return self._deviance(rows, self.value(rows).item())
         return self.loss(rows)
 
     def _best_numeric_gain(self, tree, path):
@@ -148,5 +167,4 @@ class Textbook:
         return 2 * ((w * y)[y > 0] @ np.log(y[y > 0] / rate) - w @ (y - rate))
 
     def _class_weights(self, rows):
-        y, w = self.response[rows], self.weight[rows]
-        return [w[y == name].sum() for name in set(y)]
+        return np.bincount(self.response[rows], self.weight[rows], self.classes)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 NEW_ROWS = 60
+RPART_KINDS = ("squared", "squared", "poisson", "exposure", "two classes", "classes")
 
 
 class Trial(NamedTuple):
@@ -22,6 +23,11 @@ class Trial(NamedTuple):
     @property
     def features(self):
         return list(self.new)
+
+    def predicting_all(self, used):
+        """Trained on the rows `used`, and with every training row among the new ones as well."""
+        new = pd.concat([self.train[self.features], self.new], ignore_index=True)
+        return Trial(self.train[used], new, self.options)
 
 
 class Dice:
@@ -56,8 +62,40 @@ def sklearn_trial(seed):
 
 def rpart_trial(seed):
     dice = Dice(seed)
-    kind = ("squared", "squared", "poisson", "exposure", "two classes", "classes")[seed % 6]
-    trial = _table(dice, kind, dice.pick(["numbers"], ["numbers", "levels", "levels", "ordered"]))
+    column_kinds = dice.pick(["numbers"], ["numbers", "levels", "levels", "ordered"])
+    return _like_rpart(dice, _table(dice, RPART_KINDS[seed % 6], column_kinds))
+
+
+def rpart_trial_with_gaps(seed):
+    """Related columns, so that surrogates exist, with gaps and with levels only new rows have."""
+    dice = Dice(seed)
+    rows = dice.pick(40, 80, 150, 250)
+    total, columns = rows + NEW_ROWS, {}
+    shared, signal = dice.below(1000, total), np.zeros(total, dtype=int)
+    for name in "abcdefgh"[: dice.pick(1, 2, 3, 4, 5, 8)]:
+        column_kind = dice.pick("numbers", "numbers", "levels", "ordered")
+        size = dice.pick(6, 30, 500) if column_kind == "numbers" else dice.pick(3, 5, 7)
+        is_own = dice.below(10, total) < dice.pick(2, 5, 10)
+        codes = np.where(is_own, dice.below(1000, total), shared) * size // 1000
+        codes = dice.pick(codes, size - 1 - codes)
+        signal += dice.below(4, 5)[codes * 5 // size]
+        is_gap = dice.below(20, total) < dice.pick(0, 1, 4, 8)
+        is_gap[rows:] |= dice.below(5, NEW_ROWS) == 0
+        if column_kind == "numbers":
+            cells = 2.0 * codes
+            cells[rows:] += dice.below(2, NEW_ROWS)
+            columns[name] = np.where(is_gap, np.nan, cells)
+        else:
+            unseen = dice.below(size + 1, 1)[0]
+            codes = codes + (codes >= unseen)
+            codes[rows:][dice.below(8, NEW_ROWS) == 0] = unseen
+            levels, codes = list("pqrstuvw")[: size + 1], np.where(is_gap, -1, codes)
+            columns[name] = pd.Categorical.from_codes(codes, levels, column_kind == "ordered")
+    trial = _with_response(dice, RPART_KINDS[seed % 6], pd.DataFrame(columns), signal)
+    return _like_rpart(dice, trial)
+
+
+def _like_rpart(dice, trial):
     min_split, min_leaf = dice.pick((None, None), (None, None), (11, None), (None, 4), (8, 2))
     trial.options.update(
         like="rpart",
@@ -71,7 +109,7 @@ def rpart_trial(seed):
 
 def _table(dice, kind, column_kinds):
     rows = dice.pick(40, 80, 150, 250)
-    total, columns, options = rows + NEW_ROWS, {}, {"target": "y"}
+    total, columns = rows + NEW_ROWS, {}
     signal, before = np.zeros(total, dtype=int), 1
     for name in ("a", "b", "c", "d")[: dice.pick(1, 2, 3, 4)]:
         column_kind = dice.pick(*column_kinds)
@@ -90,7 +128,11 @@ def _table(dice, kind, column_kinds):
         else:
             levels = list("pqrstuvw")[:size]
             columns[name] = pd.Categorical.from_codes(codes, levels, column_kind == "ordered")
-    frame = pd.DataFrame(columns)
+    return _with_response(dice, kind, pd.DataFrame(columns), signal)
+
+
+def _with_response(dice, kind, frame, signal):
+    rows, options = len(frame) - NEW_ROWS, {"target": "y"}
     train, new, signal = frame[:rows].copy(), frame[rows:], signal[:rows]
     if dice.pick(False, True):
         train["w"], options["weight"] = (8 + dice.below(120, rows)) / 32, "w"
