@@ -32,6 +32,7 @@ class Finding:
     subject: str = ""  # a row's id or fingerprint, a group, a column: what a baseline knows it by
     size: float | None = None  # a shift, a strength or a p-value
     positions: tuple[int, ...] = field(default=(), compare=False)  # of the rows behind it
+    is_relative: bool = False  # the shift is a share of the prediction, and may be infinite
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,11 @@ class Result:
     @property
     def second_table(self) -> Records | None:
         """The other table that the command read, if any."""
+        return None
+
+    @property
+    def tree_file(self) -> str | None:
+        """The name of the saved tree that the command read, if any."""
         return None
 
     @property

@@ -1,7 +1,6 @@
 """Judging findings against those that a team has accepted."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +9,12 @@ from treestab.commands.resample.result import ResampleResult
 from treestab.data.dataset import Column
 from treestab.errors import InputError
 from treestab.gates.baseline_file import Key, Section, read_sections, write_sections
-from treestab.options.gates import MAX_SHIFT, Gates
+from treestab.options.declare import values_of
+from treestab.options.gates import MAX_SHIFT, MIN_SURVIVAL, Gates
 from treestab.tree.tree import ROOT
 
 SHIFT_ALLOWANCE = 1.25  # an accepted shift may grow by this factor before it counts as new
+SURVIVAL_ALLOWANCE = 0.1  # and an accepted survival may fall by this much
 
 
 class Baseline:
@@ -45,35 +46,39 @@ class Baseline:
         known = sections.get(self._command)
         if known is None or known.settings != self._settings:
             known = Section(self._settings)
-        entries = {key: shift for key, shift in known.findings.items() if not self._is_judged(key)}
+        entries = {key: size for key, size in known.findings.items() if not self._is_judged(key)}
         # Where findings share a key, the largest shift comes last and stays.
         for finding in sorted(findings, key=lambda finding: finding.size or 0):
-            is_shift = finding.rule == MAX_SHIFT
-            entries[_key(finding)] = float(f"{finding.size:.3g}") if is_shift else None
+            has_size = finding.rule in (MAX_SHIFT, MIN_SURVIVAL)
+            entries[_key(finding)] = float(f"{finding.size:.3g}") if has_size else None
         write_sections(self._path, sections | {self._command: Section(self._settings, entries)})
         return Check(self._gates, (), len(findings), self._gone(known, findings))
 
     def _is_judged(self, key: Key) -> bool:
         depth = 0 if key.node == ROOT else len(key.node)
+        if key.rule == MAX_SHIFT and key.is_relative != self._gates.shift_is_relative:
+            return False
         return key.rule in self._gates.watched and depth < self._gates.levels
 
     def _gone(self, known: Section, findings: Sequence[Finding]) -> tuple[Finding, ...]:
         found = set(map(_key, findings))
         return tuple(
-            Finding(key.rule, key.node or None, key.subject, shift)
-            for key, shift in known.findings.items()
+            Finding(key.rule, key.node or None, key.subject, size, is_relative=key.is_relative)
+            for key, size in known.findings.items()
             if self._is_judged(key) and key not in found
         )
 
 
 def _key(finding: Finding) -> Key:
-    return Key(finding.rule, finding.node or "", finding.subject)
+    return Key(finding.rule, finding.node or "", finding.subject, finding.is_relative)
 
 
 def _accepts(known: Section, finding: Finding) -> bool:
     key = _key(finding)
     if finding.rule == MAX_SHIFT:
         return (finding.size or 0) <= SHIFT_ALLOWANCE * (known.findings.get(key) or 0)
+    if finding.rule == MIN_SURVIVAL and key in known.findings:
+        return (finding.size or 0) >= (known.findings[key] or 0) - SURVIVAL_ALLOWANCE
     was_worse = finding.rule == "nudge" and key._replace(rule="flip") in known.findings
     return key in known.findings or was_worse
 
@@ -83,17 +88,13 @@ def _settings(result: Result) -> dict[str, Any]:
     data = result.data
     roles = {"target": data.response, "weight": data.weight, "exposure": data.exposure}
     roles["id"] = data.labels if "id" in result.options else None
-    settings = {name.replace("_", "-"): value for name, value in asdict(result.model).items()}
+    settings = {name.replace("_", "-"): value for name, value in values_of(result.model).items()}
     settings |= {role: column and column.name.casefold() for role, column in roles.items()}
     settings["predictors"] = sorted(map(_typed, data.predictors))
     if isinstance(result, ResampleResult):
         settings["method"] = result.resampling.method
     # What is unset is left out, so that a new option does not outdate stored baselines.
-    return {
-        name: value.item() if hasattr(value, "item") else value  # NumPy's numbers are not JSON
-        for name, value in settings.items()
-        if value is not None
-    }
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 def _typed(column: Column) -> str:

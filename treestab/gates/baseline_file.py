@@ -1,26 +1,30 @@
 """The baseline as it is stored: a section for each command, and a line for each finding."""
 
 import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from treestab.errors import InputError
 from treestab.files import write_atomically
+from treestab.options.gates import MIN_SURVIVAL
 
 FORMAT, VERSION = "treestab-baseline", 1
+INFINITE = "infinite"  # a relative shift away from 0, for which JSON has no number
 
 
 class Key(NamedTuple):
     rule: str
     node: str  # empty for a rule that concerns no node
     subject: str
+    is_relative: bool = False  # a share and an amount never accept each other
 
 
 @dataclass(frozen=True)
 class Section:
     settings: dict[str, Any]
-    findings: dict[Key, float | None] = field(default_factory=dict)  # each with its shift, if any
+    findings: dict[Key, float | None] = field(default_factory=dict)  # with a shift or a survival
 
 
 def read_sections(path: Path) -> dict[str, Section]:
@@ -50,11 +54,17 @@ def read_sections(path: Path) -> dict[str, Section]:
 
 
 def _finding(entry: dict[str, Any]) -> tuple[Key, float | None]:
-    key = Key(entry["rule"], entry.get("node", ""), entry["subject"])
-    shift = entry.get("shift")
-    if not all(isinstance(part, str) for part in key) or not isinstance(shift, int | float | None):
+    rule, node, subject = entry["rule"], entry.get("node", ""), entry["subject"]
+    size = entry.get(_name_of_size(rule))
+    size = math.inf if size == INFINITE else size
+    are_text = all(isinstance(part, str) for part in (rule, node, subject))
+    if not are_text or not isinstance(size, int | float | None):
         raise ValueError(f"{json.dumps(entry)} is no finding")
-    return key, shift
+    return Key(rule, node, subject, entry.get("relative") is True), size
+
+
+def _name_of_size(rule: str) -> str:
+    return "survival" if rule == MIN_SURVIVAL else "shift"
 
 
 def write_sections(path: Path, sections: dict[str, Section]) -> None:
@@ -71,8 +81,14 @@ def write_sections(path: Path, sections: dict[str, Section]) -> None:
     write_atomically(path, [text.encode(), b"\n"])
 
 
-def _line(key: Key, shift: float | None) -> str:
-    entry = key._asdict() | {"shift": shift}
+def _line(key: Key, size: float | None) -> str:
+    entry = {
+        "rule": key.rule,
+        "node": key.node,
+        "subject": key.subject,
+        _name_of_size(key.rule): INFINITE if size == math.inf else size,
+        "relative": key.is_relative,
+    }
     return json.dumps({name: value for name, value in entry.items() if value or name == "subject"})
 
 

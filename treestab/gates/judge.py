@@ -7,9 +7,9 @@ from treestab.analysis import subjects
 from treestab.analysis.result import Check, Finding, Result
 from treestab.gates import splits
 from treestab.gates.baseline import Baseline
-from treestab.options.gates import JUDGED_BY, Gates
+from treestab.options.gates import JUDGED_BY, MAX_SHIFT, Gates
 
-ADVISED = ("fragile", "flip", "unusual")
+ADVISED = ("fragile", "flip", "unusual", "inputs", "no-skill")
 
 
 def check(result: Result, gates: Gates) -> Check | None:
@@ -35,7 +35,10 @@ def _all_findings(result: Result, gates: Gates) -> tuple[Finding, ...]:
 def _findings(result: Result, rule: str, gates: Gates) -> Iterable[Finding]:
     if rule in splits.SPLIT_RULES:
         return splits.findings(result.judged_tree, rule, gates.levels)
-    return result.findings(rule, gates)
+    findings = result.findings(rule, gates)
+    if rule == MAX_SHIFT and gates.shift_is_relative:
+        return (replace(finding, is_relative=True) for finding in findings)
+    return findings
 
 
 def _with_subjects(result: Result, findings: tuple[Finding, ...]) -> list[Finding]:
@@ -43,6 +46,8 @@ def _with_subjects(result: Result, findings: tuple[Finding, ...]) -> list[Findin
     change = result.subject_of_change() if findings else None
 
     def subject(finding: Finding) -> str:
-        return finding.subject or change or subjects.of_row(result, finding.positions[0])
+        if named := finding.subject or change:
+            return named
+        return subjects.of_row(result, finding.positions[0]) if finding.positions else ""
 
     return [replace(finding, subject=subject(finding)) for finding in findings]

@@ -11,6 +11,7 @@ from treestab.options.model import DEPTH_LIMIT
 Rule = Literal["fragile", "unproven", "nudge", "flip", "column", "unusual", "inputs", "no-skill"]
 FAIL_ON: tuple[str, ...] = get_args(Rule)
 MAX_SHIFT, MIN_SURVIVAL = "max-shift", "min-survival"
+OF_THE_WHOLE_TREE = {MAX_SHIFT, "unusual", "inputs", "no-skill"}  # `levels` does not limit them
 _SPLITS = ("fragile", "unproven")
 _CHANGES = ("nudge", "flip", "column", MAX_SHIFT)
 JUDGED_BY = {
@@ -64,7 +65,7 @@ class Gates:
         if self.update_baseline and not self.baseline:
             raise InputError("--update-baseline needs --baseline FILE.")
         if self.baseline and not self.rules:
-            raise InputError("--baseline needs a gate to apply to: add --fail-on or --max-shift.")
+            raise InputError("--baseline needs a gate to apply to: add one, such as --fail-on.")
 
     @property
     def rules(self) -> tuple[str, ...]:

@@ -13,6 +13,8 @@ TONES: dict[str, Tone] = {
     "clear": "good",
     "fragile": "warn",
     "tied": "bad",
+    "real": "good",
+    "unproven": "bad",
     "same": "good",
     "relabel": "good",
     "nudge": "warn",

@@ -30,6 +30,10 @@ def render(
         from treestab.render.html.page import to_html
 
         text = to_html(result, full, whole_page=form == "html")
+    elif form == "sql":
+        from treestab.render.sql import to_sql
+
+        text = to_sql(result)
     elif form == "markdown":
         from treestab.render.markdown import to_markdown
 

@@ -4,8 +4,11 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
+from rich.box import Box
 from rich.cells import cell_len
-from rich.console import Console, RenderableType
+from rich.console import Console, JustifyMethod, RenderableType
+from rich.padding import Padding
+from rich.segment import Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -34,10 +37,11 @@ STYLES: dict[Tone, str] = {
     "removed": "red",
     "added": "green",
 }
-GAP = "  "
-NARROWEST_TEXT = 12
+RULED = Box("    \n    \n ── \n" + "    \n" * 5)  # a line under the headers, and no other
+GAP = 2  # between columns
+SHORT_TEXT = 12
 _GLUE = "\ue000"  # stands in for a space at which a line must not break
-_UNBREAKABLE = re.compile(r" (<=|>=|<|>|->) |\d rows?\b")
+_UNBREAKABLE = re.compile(r" (<=|>=|<|>|->) |\bp = |\d (rows?|[mb]illion|trillion)\b")
 
 
 def to_text(blocks: Iterable[Block], width: int = WIDTH, colour: bool = False) -> str:
@@ -99,50 +103,66 @@ def _parts(block: Block, console: Console) -> Iterator[RenderableType]:
             yield from (Text("  " + line, "cyan") for line in wrapped(block, console.width - 2))
 
 
-def _grid(grid: Grid, console: Console) -> Iterator[Text]:
-    """Cells fold, and are never cut."""
-    headers = [_text(header, "quiet") for header in grid.headers]
-    rows = [[_text(cell, grid.tone(index)) for cell in row] for index, row in enumerate(grid.rows)]
-    widths = _widths(grid, headers, rows, console.width - len(GAP) * (len(headers) - 1))
+def _grid(grid: Grid, console: Console) -> Iterator[RenderableType]:
+    """No cell wraps within its column: one that does not fit gets a line of its own."""
+    cells = [[_text(cell, grid.tone(index)) for cell in row] for index, row in enumerate(grid.rows)]
+    widths = _widths(grid, cells, console.width)
+    table = Table(
+        box=RULED,
+        show_edge=False,
+        padding=(0, 1, 0, 0),
+        pad_edge=False,
+        header_style="dim",
+        border_style="dim",
+    )
+    for column, width in widths.items():
+        justify: JustifyMethod = "right" if grid.align[column] == "r" else "left"
+        header = Text(visible(grid.headers[column]))
+        table.add_column(header, width=width, justify=justify, overflow="fold")
+    for row in cells:
+        table.add_row(*(row[each] if row[each].cell_len <= widths[each] else "" for each in widths))
 
-    def lines(cells: list[Text], at_bottom: bool = False) -> Iterator[Text]:
-        columns = []
-        for cell, width, align in zip(cells, widths, grid.align, strict=True):
-            if max(map(cell_len, cell.plain.split(" "))) > width:  # better there than in a number
-                cell.plain = cell.plain.replace(_GLUE, " ")
-            columns.append(
-                list(cell.wrap(console, width, justify="right" if align == "r" else "left"))
-            )
-        height = max(map(len, columns))
-        for parts, width in zip(columns, widths, strict=True):
-            at = 0 if at_bottom else len(parts)
-            parts[at:at] = [Text(" " * width)] * (height - len(parts))
-        return (Text(GAP).join(parts) for parts in zip(*columns, strict=True))
-
-    yield from lines(headers, at_bottom=True)
-    yield Text("─" * (sum(widths) + len(GAP) * (len(widths) - 1)), "dim")
-    for row in rows:
-        yield from lines(row)
+    lines = console.render_lines(table, pad=False, new_lines=True)
+    head = len(lines) - len(cells)
+    yield from map(Segments, lines[:head])
+    for row, line in zip(cells, lines[head:], strict=True):
+        too_long = [each for each, cell in enumerate(row) if cell.cell_len > widths.get(each, 0)]
+        if 0 in too_long:
+            yield row[too_long.pop(0)]
+        yield Segments(line)
+        for column in too_long:
+            label = _text(grid.headers[column] and f"{grid.headers[column]}: ", "quiet")
+            yield Padding.indent(Text.assemble(label, row[column], overflow="fold"), GAP)
     if grid.note:
         yield _text(grid.note, "quiet")
 
 
-def _widths(grid: Grid, headers: list[Text], rows: list[list[Text]], room: int) -> list[int]:
-    """If all does not fit, headers wrap first, then text, and only then words and numbers."""
-    columns = range(len(headers))
-    cells = [max((row[column].cell_len for row in rows), default=1) or 1 for column in columns]
-    widths = [max(cells[column], headers[column].cell_len) for column in columns]
-    words = [max(map(cell_len, header.plain.split()), default=1) for header in headers]
-    for floors in (
-        [*map(max, cells, words)],
-        [
-            NARROWEST_TEXT if align == "l" else max(cell, word)
-            for align, cell, word in zip(grid.align, cells, words, strict=True)
-        ],
-        [2] * len(headers),
-    ):
-        while sum(widths) > room and (
-            wide := [each for each in columns if widths[each] > floors[each]]
-        ):
-            widths[max(wide, key=lambda column: widths[column] - floors[column])] -= 1
+def _widths(grid: Grid, cells: list[list[Text]], room: int) -> dict[int, int]:
+    """The width of each column that stays in the table. Headers wrap before any cell leaves."""
+    headers = dict(enumerate(map(visible, grid.headers)))
+    words = {each: max(map(cell_len, headers[each].split()), default=1) for each in headers}
+    lengths = {each: [row[each].cell_len for row in cells] for each in headers}
+    least = {each: max([words[each], *lengths[each]]) for each in headers}
+
+    def excess(widths: dict[int, int]) -> int:
+        return sum(widths.values()) + GAP * (len(widths) - 1) - room
+
+    while excess(least) > 0:
+        # The longest text leaves first, and only then words and numbers, from the right.
+        texts = [
+            each
+            for each in least
+            if grid.align[each] == "l" and least[each] > max(words[each], SHORT_TEXT)
+        ]
+        column = max(texts, key=least.__getitem__) if texts else max(least)
+        shorter = [length for length in lengths[column] if length < least[column]]
+        if texts and (column == 0 or 2 * len(shorter) > len(cells)):
+            least[column] = max([words[column], *shorter])
+        elif column == 0:
+            return {0: room}
+        else:
+            del least[column]
+    widths = {each: max(least[each], cell_len(headers[each])) for each in least}
+    while excess(widths) > 0:
+        widths[max(widths, key=lambda each: widths[each] - least[each])] -= 1
     return widths

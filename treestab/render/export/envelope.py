@@ -1,9 +1,8 @@
 """The keys that every JSON output has."""
 
-from dataclasses import asdict
-
 from treestab.analysis.result import Check, Result
 from treestab.data.dataset import Records
+from treestab.options.declare import values_of
 from treestab.render.export import body
 from treestab.render.export.parts import Json
 from treestab.render.views.check import describe
@@ -47,7 +46,8 @@ def _input(result: Result) -> Json:
         "weight": data.weight and data.weight.name,
         "exposure": data.exposure and data.exposure.name,
         "predictors": {column.name: column.kind for column in data.predictors},
-        "settings": asdict(result.model),
+        "settings": values_of(result.model),
+        "tree_file": result.tree_file and _unicode(result.tree_file),
         "second": None if other is None else _table(other),
         "notices": [*map(_unicode, notices(result))],
     }
@@ -63,6 +63,7 @@ def _check(result: Result, check: Check) -> Json:
                 "rule": finding.rule,
                 "node": finding.node,
                 "size": finding.size,
+                "relative": finding.is_relative,
                 "rows": result.data.rows[list(finding.positions)].tolist(),
                 "message": _unicode(describe(result, finding)),
             }

@@ -5,22 +5,25 @@ from collections.abc import Iterator, Sequence
 from treestab.analysis.result import Check, Finding, Result
 from treestab.analysis.treediff import TreeDiff
 from treestab.gates.splits import SPLIT_RULES
-from treestab.options.gates import MAX_SHIFT, Gates, breached_by
+from treestab.options.gates import MAX_SHIFT, MIN_SURVIVAL, OF_THE_WHOLE_TREE, Gates, breached_by
 from treestab.render import replay
 from treestab.render.document import Block, Command, Paragraph, Verdict
 from treestab.render.views import view_of
 from treestab.render.views.findings import REPLAY
 from treestab.render.views.tree import describe_split
-from treestab.render.wording import count, listing, number, short, verb
+from treestab.render.wording import count, exact, listing, short, verb
 
 MOST_LISTED = 5
 
 
 def gate_name(rule: str, gates: Gates) -> str:
-    if rule != MAX_SHIFT:
-        return f"--fail-on {rule}"
-    limit = gates.shift_limit or 0
-    return f"--max-shift {number(100 * limit) + '%' if gates.shift_is_relative else number(limit)}"
+    if rule == MAX_SHIFT and gates.shift_is_relative:
+        return f"--max-shift {exact(100 * (gates.shift_limit or 0), 12)}%"
+    if rule == MAX_SHIFT:
+        return f"--max-shift {exact(gates.shift_limit or 0)}"
+    if rule == MIN_SURVIVAL:
+        return f"--min-survival {exact(gates.min_survival or 0)}"
+    return f"--fail-on {rule}"
 
 
 def breaches_of(rule: str, outcome: Check) -> list[Finding]:
@@ -46,7 +49,7 @@ def headline(outcome: Check) -> str:
         return f"Check failed: {count(len(outcome.breaches), noun)} under {names}{accepted}."
     # The output above may well show a flip lower down.
     reach = "the first split" if gates.levels == 1 else f"{gates.levels} levels"
-    reach = f" (judging {reach})" if set(rules) - {MAX_SHIFT, "unusual"} else ""
+    reach = f" (judging {reach})" if set(rules) - OF_THE_WHOLE_TREE else ""
     return f"Check passed: no {noun} under {names}{reach}{accepted}."
 
 
@@ -85,7 +88,7 @@ def describe(result: Result, finding: Finding) -> str:
 
 def replay_of(result: Result, finding: Finding) -> Command:
     if finding.rule in SPLIT_RULES and not isinstance(result, TreeDiff):
-        return replay.command(REPLAY, result, "fit", f"--node {finding.node}")
+        return replay.command(REPLAY, result, "fit", node=finding.node)
     command: Command = view_of(result).replay_of(result, finding)
     return command
 

@@ -1,12 +1,10 @@
 """What was read, with which every output begins."""
 
-from dataclasses import asdict
-
 from treestab.analysis.result import Result
-from treestab.commands.diff.result import DiffResult
 from treestab.data.dataset import Column, Records
+from treestab.options.declare import values_of
 from treestab.render.document import Facts
-from treestab.render.wording import count, listing, number, short
+from treestab.render.wording import count, exact, listing, short
 
 MOST_COLUMNS = 24
 
@@ -21,7 +19,9 @@ def notices(result: Result) -> list[str]:
 
 def intake(result: Result, full: bool = False) -> Facts:
     data, other = result.data, result.second_table
-    pairs = [("Old" if isinstance(result, DiffResult) else "Data", _rows(data))]
+    pairs = [("Tree", result.tree_file)] if result.tree_file else []
+    if len(data):  # a tree file alone gives columns and no rows
+        pairs.append(("Old" if result.command == "diff" else "Data", _rows(data)))
     pairs += [("New", _rows(other))] if other else []
     response = [short(data.response.name), result.words.name]
     response += [f"weighted by {short(data.weight.name)}"] if data.weight else []
@@ -46,8 +46,8 @@ def intake(result: Result, full: bool = False) -> Facts:
             )
         )
     settings = [
-        f"{name.replace('_', '-')} {number(value) if isinstance(value, float) else value}"
-        for name, value in asdict(result.model).items()
+        f"{name.replace('_', '-')} {exact(value) if isinstance(value, float) else value}"
+        for name, value in values_of(result.model).items()
         if value is not None and name != "loss"
     ]
     pairs.append(("Settings", ", ".join(settings)))
