@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from treestab.analysis.effect import Effect, effect_of, effect_p
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.margins import ALIAS
+from treestab.analysis.segments import Segment, segments
 from treestab.analysis.splits import Describer, Other, Split, Value, split_at, value_of
-from treestab.arrays import Bools, Floats, Groups, Ints, stable_order
+from treestab.arrays import Bools, Floats, Groups, Ints, portions, stable_order
 from treestab.data.dataset import Column
 from treestab.tree.cuts import Cuts
 from treestab.tree.forest import Predictors
@@ -16,6 +18,7 @@ from treestab.tree.rules import NONE
 from treestab.tree.tree import Tree
 
 NEAR_PRUNING = 1.25  # a split is near pruning if a rule this much stricter would remove it
+CELLS_AT_ONCE = 1 << 17  # rows times classes; more would not stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ class Node:
     strength: float | None = None  # None at a split means unbounded
     verdict: str | None = None
     near_pruning: bool = False
+    gain: float | None = None  # the loss that the split saves
+    effect: Effect | None = None
+    effect_p: float | None = None
 
 
 class Others:
@@ -51,11 +57,12 @@ class Others:
 class TreeView:
     """`tree["LR"]` is a node, and `tree.nodes` lists them depth first.
 
-    Every figure is worked out at once, in arrays; a Node is only their packaging.
+    Figures are worked out for all nodes at once, in arrays; a Node is only their packaging.
+    Effects and segments wait until they are asked for.
     """
 
     def __init__(self, fitted: Fitted) -> None:
-        self.structure, self._data = fitted.tree, fitted.data
+        self.structure, self._fitted, self._data = fitted.tree, fitted, fitted.data
         self._margins = margins = fitted.margins
         self._others = Others(
             fitted, margins.others, margins.standing.margin, margins.standing.moved
@@ -90,6 +97,29 @@ class TreeView:
         splits = self.structure.splits.tolist()
         return {node: self._margins.verdict(number) for number, node in enumerate(splits)}
 
+    def effects(self) -> dict[int, Effect]:
+        """The effect of each split node."""
+        p_values = self._effect_p.tolist()
+        return dict(zip(self.structure.splits.tolist(), map(effect_of, p_values), strict=True))
+
+    @cached_property
+    def segments(self) -> tuple[Segment, ...]:
+        """The leaves from left to right, each with its size, relativity and interval."""
+        return segments(self._fitted)
+
+    @cached_property
+    def _effect_p(self) -> Floats:
+        """One entry for each split."""
+        tree, nodes, training = self.structure, self.structure.nodes, self._fitted.training
+        p_values = np.ones(len(tree.splits))
+        for part in portions(nodes.rows[tree.splits] * nodes.value.shape[1], CELLS_AT_ONCE):
+            splits = tree.splits[part]
+            children = np.append(nodes.left[splits], nodes.right[splits])
+            columns = tree.forest.rules.column[nodes.rule[splits]]
+            sides = self._fitted.placement.rows_of(children)
+            p_values[part] = effect_p(training, sides, nodes.value[splits], columns)
+        return p_values
+
     def along(self, column: Column, values: Floats) -> Floats:
         """The predictions of a tree with this one predictor, at these values of it."""
         predictors = Predictors([replace(column, values=values)], len(values))
@@ -122,7 +152,7 @@ class TreeView:
             alias = self._others.describe(cut, rows, split.loss)
             aliases.setdefault(alias.column, alias)
         aliases.pop(split.column, None)
-        strength = float(margins.strength[number])
+        strength, p_value = float(margins.strength[number]), float(self._effect_p[number])
         return replace(
             leaf,
             split=split,
@@ -132,6 +162,9 @@ class TreeView:
             strength=strength if np.isfinite(strength) else None,
             verdict=margins.verdict(number),
             near_pruning=bool(self._near_pruning[index]),
+            gain=leaf.loss - split.loss,
+            effect=effect_of(p_value),
+            effect_p=p_value,
         )
 
 

@@ -2,24 +2,36 @@
 
 from typing import Unpack
 
-from treestab.api.request import Options, Request
-from treestab.api.results import Shown
+from treestab.api.public import public
+from treestab.api.request import Options, Request, Values
 from treestab.commands import leaf as command
 from treestab.data.load import Source
+from treestab.options.leaf import Leaf as Asked
 
 
-class Leaf(Shown, command.LeafResult):
-    """What `leaf` returns."""
-
-
+@public(Asked)
 def leaf(
     data: Source,
+    y: Values | None = None,
     *,
-    node: str = "root",
-    against: float | str | None = None,
+    node: str = Asked.node,
+    against: float | str | None = Asked.against,
     **options: Unpack[Options],
-) -> Leaf:
-    """Why a node predicts what it does, and what predicting `against` would cost."""
+) -> command.LeafResult:
+    """Why a node predicts what it does, and what predicting `against` would cost.
+
+    Returns
+    -------
+    LeafResult
+        The node's `rows`, `weight`, `value` and `loss`. `against` has the other prediction's
+        `loss` and its `extra` loss, and `to_frame()` has each row's residual.
+
+    Examples
+    --------
+    >>> result = treestab.leaf("data.csv", node="L", against=4)
+    >>> result.value, result.loss, result.against.extra
+    (5.0, 100.0, 4.0)
+    """
     request = Request("leaf", options, data)
     with request.working():
-        return request.finish(Leaf, command.leaf(request.fit(data), node, against))
+        return request.complete(command.leaf(request.fit(data, y), node, against))

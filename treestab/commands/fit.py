@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from treestab.analysis.candidates import CandidateTable, candidate_table
 from treestab.analysis.fitted import Fitted
+from treestab.analysis.leaks import Leak, likely_leaks
 from treestab.analysis.result import Result
+from treestab.analysis.segments import Segment
 from treestab.analysis.view import TreeView
 
 
@@ -14,6 +16,16 @@ class FitResult(Result):
 
     tree: TreeView
     candidates: CandidateTable | None  # None for a tree with no split
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        """The leaves from left to right, each with its size, relativity and interval."""
+        return self.tree.segments
+
+    @property
+    def leaks(self) -> tuple[Leak, ...]:
+        """The predictors that all but determine the response."""
+        return likely_leaks(self.data)
 
 
 def fit(fitted: Fitted, node: str | None) -> FitResult:

@@ -74,6 +74,13 @@ def told_apart(values: Sequence[float], digits: int = DIGITS) -> list[str]:
     return [number(value, digits) for value in values]
 
 
+def interval(low: float, high: float) -> str:
+    """As in "0.0681 to 0.116", with more digits if the ends are close together."""
+    size = max(abs(low), abs(high))
+    digits = max(_whole_digits(size / (high - low)) + 1, 3) if high > low else None
+    return f"{number(low, digits)} to {number(high, digits)}"
+
+
 def signed(value: float, digits: int = DIGITS) -> str:
     return ("+" if value > 0 else "") + number(value, digits)
 
@@ -83,11 +90,12 @@ def p_value(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {number(value, 2)}"
 
 
-def percent(share: float) -> str:
+def percent(share: float, places: int = 0) -> str:
     """Never 0% or 100% unless it is exactly that."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    step = 10.0 ** -(places + 2)
+    if 0 < share < step / 2:
+        return f"<{step:.{places}%}"
+    return f">{1 - step:.{places}%}" if 1 - step / 2 <= share < 1 else f"{share:.{places}%}"
 
 
 def count(amount: int, noun: str) -> str:

@@ -1,15 +1,15 @@
 """`treestab leaf`."""
 
-from treestab.cli.options import own
+import treestab
+from treestab.cli.options import declared
 from treestab.cli.runner import Command
+from treestab.options.leaf import Leaf
 
 COMMAND = Command(
     "leaf",
     "DATA",
     "Explain a node's prediction, and the cost of another.",
     ["data.csv --node L --against 4"],
-    [
-        own("--node", "PATH", "root, L, R, LR... Default: root."),
-        own("--against", "VALUE", "Another prediction to price."),
-    ],
+    declared(Leaf),
+    function=lambda: treestab.leaf,
 )

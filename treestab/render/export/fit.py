@@ -2,15 +2,12 @@
 
 import numpy as np
 
+from treestab.analysis.splits import Split, Value
+from treestab.arrays import Array
 from treestab.commands.fit import FitResult
-from treestab.render.export.columns import (
-    Columns,
-    from_records,
-    paths,
-    value_columns,
-)
+from treestab.render.export.columns import Columns, value_columns
 from treestab.render.export.parts import Json
-from treestab.render.export.tree import split_json, tree_json
+from treestab.render.export.tree import segments_json, split_json, tree_json
 from treestab.render.wording import rule
 
 
@@ -25,30 +22,45 @@ def body(result: FitResult) -> Json:
         for each in (table.candidates if table else ())
     ]
     candidates = table and {"node": table.node, "whole": table.is_whole, "splits": listed}
-    return {"tree": tree_json(result.tree), "candidates": candidates}
+    return {
+        "tree": tree_json(result.tree),
+        "candidates": candidates,
+        "segments": segments_json(result.tree),
+        "leaks": [{"column": leak.column, "only_zeros": leak.only_zeros} for leak in result.leaks],
+    }
 
 
 def table(result: FitResult) -> Columns:
-    """One line for each node."""
-    records: list[dict[str, object]] = []
-    for node in result.tree.nodes:
-        splits = {"split": node.split, "runner_up": node.runner_up, "rival": node.rival}
-        records.append(
-            {name: split and rule(split, full=True) for name, split in splits.items()}
-            | {
-                "margin": node.runner_up and node.runner_up.margin,
-                "strength": node.strength,
-                "verdict": node.verdict,
-            }
-        )
-    nodes, names = (
-        result.tree.structure.nodes,
-        ["split", "runner_up", "margin", "rival", "strength", "verdict"],
-    )
+    """One line for each node. A leaf's has its segment's figures."""
+    nodes, arrays = result.tree.nodes, result.tree.structure.nodes
+
+    def of_leaves(name: str, figures: list[Value | None]) -> Columns:
+        cells = np.full(arrays.value.shape, np.nan)
+        for leaf, figure in zip(result.tree.structure.leaves, figures, strict=True):
+            cells[leaf] = [*figure.values()] if isinstance(figure, dict) else figure
+        return value_columns(result, name, cells)
+
     return {
-        "path": paths(result.tree, np.arange(len(nodes))),
-        "rows": nodes.rows,
-        **value_columns(result, "value", nodes.value),
-        "loss": nodes.loss,
-        **from_records(records, names, set(names) - {"margin", "strength"}),
+        "path": np.array([node.path for node in nodes], dtype=object),
+        "rows": arrays.rows,
+        **value_columns(result, "value", arrays.value),
+        "loss": arrays.loss,
+        "split": _rules([node.split for node in nodes]),
+        "runner_up": _rules([node.runner_up for node in nodes]),
+        "margin": np.array([node.runner_up and node.runner_up.margin for node in nodes], float),
+        "rival": _rules([node.rival for node in nodes]),
+        "strength": np.array([node.strength for node in nodes], dtype=float),
+        "verdict": np.array([node.verdict for node in nodes], dtype=object),
+        "effect": np.array([node.effect for node in nodes], dtype=object),
+        "effect_p": np.array([node.effect_p for node in nodes], dtype=float),
+        "gain": np.array([node.gain for node in nodes], dtype=float),
+        "weight": arrays.weight,
+        **of_leaves("total", [each.total for each in result.segments]),
+        **of_leaves("relativity", [each.relativity for each in result.segments]),
+        **of_leaves("low", [each.low for each in result.segments]),
+        **of_leaves("high", [each.high for each in result.segments]),
     }
+
+
+def _rules(splits: list[Split | None]) -> Array:
+    return np.array([split and rule(split, full=True) for split in splits], dtype=object)

@@ -1,15 +1,20 @@
 """`leaf` as JSON and CSV."""
 
-from dataclasses import asdict
-
 from treestab.commands.leaf import LeafResult
 from treestab.render.export.columns import Columns, cells, identify
 from treestab.render.export.parts import Json
 
 
 def body(result: LeafResult) -> Json:
-    figures = {name: getattr(result, name) for name in ("node", "rows", "weight", "value", "loss")}
-    return figures | {"against": result.against and asdict(result.against)}
+    other = result.against
+    return {
+        "node": result.node,
+        "rows": result.rows,
+        "weight": result.weight,
+        "value": result.value,
+        "loss": result.loss,
+        "against": other and {"value": other.value, "loss": other.loss, "extra": other.extra},
+    }
 
 
 def table(result: LeafResult) -> Columns:

@@ -1,7 +1,8 @@
 """Trees and splits as JSON."""
 
+from treestab.analysis.segments import Segment
 from treestab.analysis.splits import Other, Split
-from treestab.analysis.view import TreeView
+from treestab.analysis.view import Node, TreeView
 from treestab.render.export.parts import Json
 from treestab.render.wording import rule
 
@@ -9,17 +10,54 @@ from treestab.render.wording import rule
 def split_json(split: Split | None) -> Json | None:
     if split is None:
         return None
-    keys = ["column", "threshold", "levels", "missing", "loss"]
-    keys += ["margin", "moved"] if isinstance(split, Other) else []
-    return {key: getattr(split, key) for key in keys} | {"rule": rule(split, full=True)}
+    figures = {
+        "column": split.column,
+        "threshold": split.threshold,
+        "levels": split.levels,
+        "missing": split.missing,
+        "loss": split.loss,
+    }
+    if isinstance(split, Other):
+        figures |= {"margin": split.margin, "moved": split.moved}
+    return figures | {"rule": rule(split, full=True)}
 
 
 def tree_json(tree: TreeView) -> Json:
+    return {"nodes": [*map(_node_json, tree.nodes)]}
+
+
+def _node_json(node: Node) -> Json:
     return {
-        "nodes": [
-            vars(node)
-            | {name: split_json(getattr(node, name)) for name in ("split", "runner_up", "rival")}
-            | {"aliases": [*map(split_json, node.aliases)]}
-            for node in tree.nodes
-        ]
+        "path": node.path,
+        "rows": node.rows,
+        "weight": node.weight,
+        "value": node.value,
+        "loss": node.loss,
+        "split": split_json(node.split),
+        "runner_up": split_json(node.runner_up),
+        "rival": split_json(node.rival),
+        "aliases": [*map(split_json, node.aliases)],
+        "strength": node.strength,
+        "verdict": node.verdict,
+        "near_pruning": node.near_pruning,
+        "gain": node.gain,
+        "effect": node.effect,
+        "effect_p": node.effect_p,
+    }
+
+
+def segments_json(tree: TreeView) -> list[Json]:
+    return [*map(_segment_json, tree.segments)]
+
+
+def _segment_json(segment: Segment) -> Json:
+    return {
+        "path": segment.path,
+        "rows": segment.rows,
+        "weight": segment.weight,
+        "total": segment.total,
+        "value": segment.value,
+        "relativity": segment.relativity,
+        "low": segment.low,
+        "high": segment.high,
     }

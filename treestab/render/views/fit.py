@@ -3,14 +3,24 @@
 from collections.abc import Iterator
 
 from treestab.analysis.candidates import Candidate, CandidateTable
-from treestab.analysis.view import Node, TreeView
+from treestab.analysis.view import TreeView
 from treestab.commands.fit import FitResult
 from treestab.render import wording
-from treestab.render.document import TONES, Block, Grid, Heading, Outline, Paragraph, Verdict
-from treestab.render.views.tree import levels_to_show, outline, path_to, place
-from treestab.render.wording import Values, conditions, count, number, rule, verb
+from treestab.render.document import Block, Grid, Heading, Outline, Paragraph, Verdict
+from treestab.render.views import segments
+from treestab.render.views.tree import (
+    levels_to_show,
+    outline,
+    path_to,
+    place,
+    reading,
+    share_of_gain,
+    tone_of,
+)
+from treestab.render.wording import Values, conditions, count, number, rule, short, verb
 
 MOST_LEAVES = 16
+WORKED_BY_HAND = 12  # rows: a reader may check the sums of so small a table
 
 
 def body(result: FitResult, full: bool) -> Iterator[Block]:
@@ -18,12 +28,13 @@ def body(result: FitResult, full: bool) -> Iterator[Block]:
     yield verdict(result)
     if result.candidates is None:
         return
+    yield Paragraph(f"{_lead(tree)} {_splits_below(tree)}".rstrip())
     yield Heading("Tree (rows that meet a rule go left)")
     yield Outline(list(outline(tree, values, full)))
     if levels_to_show(tree, full) < levels_to_show(tree, True):
         yield Paragraph(f"--full shows all {len(tree.structure.splits):,} splits.", "quiet")
     yield Heading("Leaves")
-    yield leaves(tree, values, full)
+    yield segments.table(tree, result.data, full)
     yield Heading(f"Candidates for {place(result.candidates.node)}")
     yield candidates(result, result.candidates, full)
 
@@ -35,32 +46,40 @@ def verdict(result: FitResult) -> Verdict:
         reason = reason if result.data.predictors else "there are no predictors"
         prediction = Values(result.data)(root.value)
         return Verdict(f"The tree is a single leaf that predicts {prediction}: {reason}.", "plain")
-    assert root.verdict
-    text = f"The first split, {rule(root.split)}, is {root.verdict}{_because(result.tree, root)}"
-    below = [verdict for node, verdict in result.tree.verdicts().items() if node]
-    kinds = " or ".join(sorted(set(below) - {"clear"}))
-    if (unsure := len(below) - below.count("clear")) == len(below) > 0:
-        text += f"; {'every' if unsure > 1 else 'the'} split below it is {kinds}"
-    elif unsure:
-        text += (
-            f"; {unsure:,} of the {count(len(below), 'split')} below it {verb(unsure, 'are')} "
-            f"{kinds}"
-        )
-    return Verdict(text + ".", TONES[root.verdict])
+    but = "and" if (root.verdict == "clear") == (root.effect == "real") else "but"
+    text = f"The first split, {rule(root.split)}, is {root.verdict} {but} {root.effect}"
+    if any(leak.column == root.split.column for leak in result.leaks):
+        return Verdict(f"{text}. However, {short(root.split.column)} is a likely leak.", "warn")
+    return Verdict(f"{text}: {reading(root)}.", tone_of(root))
 
 
-def _because(tree: TreeView, root: Node) -> str:
-    if root.verdict == "clear":
-        return f" (strength {wording.strength(root.strength)})"
-    if root.verdict == "tied":
-        return f": {rule(root.rival)} fits exactly as well"
+def _lead(tree: TreeView) -> str:
+    """The reason for the first split's verdict."""
+    root, rival = tree.root, tree.root.rival
+    if rival and root.verdict == "tied":
+        return f"{rule(rival)} fits exactly as well."
     if min(tree["L"].rows, tree["R"].rows) == 1:
-        return ": one side rests on a single row"
-    if root.rival is None:
-        return ": it is barely better than not splitting"
+        return "One side rests on a single row."
+    other = f"{rule(rival)}, which would move {count(rival.moved, 'row')}," if rival else "no split"
+    if root.verdict == "clear":
+        return f"Its lead over {other} has strength {wording.strength(root.strength)}."
+    return f"Its lead over {other} is within the noise."
+
+
+def _splits_below(tree: TreeView) -> str:
+    real = [*tree.effects().values()][1:].count("real")
+    verdicts = [*tree.verdicts().values()][1:]
+    if not verdicts:
+        return ""
+    if len(verdicts) == 1:
+        return f"The split below it is {verdicts[0]} and {'real' if real else 'unproven'}."
+
+    def some(amount: int) -> str:
+        return f"{amount:,} {verb(amount, 'are')}" if amount else "none is"
+
     return (
-        f": its lead over {rule(root.rival)}, which would move {count(root.rival.moved, 'row')}, "
-        "is within the noise"
+        f"Of the {len(verdicts):,} splits below it, {some(real)} real and "
+        f"{some(verdicts.count('clear'))} clear."
     )
 
 
@@ -86,18 +105,27 @@ def candidates(result: FitResult, table: CandidateTable, full: bool) -> Grid:
         same = rule(candidate.split, full=True)
         return ", ".join(name for name, other in others.items() if same == rule(other, full=True))
 
+    # Among many candidates the losses all begin with the same digits, and the gain says more.
+    shows_losses = table.is_whole or full
+    digits = wording.EXACT_DIGITS if len(result.data) <= WORKED_BY_HAND else None
+
+    def figures(each: Candidate) -> list[float]:
+        total = each.left_loss + each.right_loss
+        return [each.left_loss, each.right_loss, total] if shows_losses else [node.loss - total]
+
+    headers = [f"Left {loss}", f"Right {loss}", "Total"] if shows_losses else ["Gain"]
     cells = [
         [
             rule(each.split, full=full),
-            *map(number, (each.left_loss, each.right_loss, each.left_loss + each.right_loss)),
-            number(each.split.margin),
+            *(number(figure, digits) for figure in [*figures(each), each.split.margin]),
+            share_of_gain(node, each.split),
             role(each),
         ]
         for each in table.candidates
     ]
     return Grid(
-        ["Split", f"Left {loss}", f"Right {loss}", "Total", "Margin", ""],
-        "lrrrrl",
+        ["Split", *headers, "Margin", "Of gain", ""],
+        f"l{'r' * len(headers)}rrw",
         cells,
         ["strong" if each.is_winner else "plain" for each in table.candidates],
         "" if table.is_whole else "The best few, and the best of each column.",

@@ -34,8 +34,8 @@ def body(result: LeafResult, full: bool) -> Iterator[Block]:
         [
             row_name(data, position),
             values.response(data.response.values[position]),
-            *(number(column.values[position], 6) for column in sizes),
-            number(result.residuals[index], 6),
+            *(number(column.values[position]) for column in sizes),
+            number(result.residuals[index]),
             number(result.losses[index]),
         ]
         for index, position in zip(shown, result.positions[shown], strict=True)

@@ -9,8 +9,8 @@ from treestab.analysis.splits import Other, Split
 from treestab.analysis.treediff import TreeDiff
 from treestab.analysis.view import Node, TreeView
 from treestab.render import wording
-from treestab.render.document import TONES, Line, Span
-from treestab.render.wording import Values, count, listing, number, rule
+from treestab.render.document import TONES, Line, Span, Tone
+from treestab.render.wording import Values, count, listing, number, percent, rule, short
 
 MOST_SPLITS = 15
 DEEPEST_INDENT = 36
@@ -47,11 +47,44 @@ def splits_below(tree: TreeView, index: int) -> int:
     return int(tree.structure.ends[index] - index) // 2
 
 
-def challenger(other: Other, full: bool = False) -> str:
+def share_of_gain(node: Node, other: Other) -> str:
+    """How much of what the node's split saves would be lost by taking the other."""
+    return percent(other.margin / node.gain) if node.gain and node.gain > 0 else "-"
+
+
+def challenger(node: Node, other: Other, full: bool = False) -> str:
     return (
-        f"{rule(other, full=full)} (margin {number(other.margin)}, moves "
-        f"{count(other.moved, 'row')})"
+        f"{rule(other, full=full)} (margin {number(other.margin)}, "
+        f"{share_of_gain(node, other)} of gain; moves {count(other.moved, 'row')})"
     )
+
+
+def reading(node: Node) -> str:
+    """What a split's effect and its verdict mean together."""
+    assert node.split
+    column, rival = short(node.split.column), node.rival
+    cut = "grouping" if node.split.kind == "categorical" else "cut"
+    if node.effect != "real":
+        return "this split could be noise"
+    if node.verdict == "clear":
+        return f"{column} matters, and the {cut} is firm"
+    if rival is None:
+        return f"{column} matters"
+    if rival.column == node.split.column:
+        return f"{column} matters; the exact {cut} is uncertain"
+    return f"{short(rival.column)} would serve as well as {column}"
+
+
+def tone_of(node: Node) -> Tone:
+    """For a split: good if it is real and clear, and bad if it could be noise."""
+    if node.effect != "real":
+        return "bad"
+    return "good" if node.verdict == "clear" else "warn"
+
+
+def evidence(node: Node) -> str:
+    assert node.effect_p is not None
+    return f"{node.effect}, {wording.p_value(node.effect_p)}"
 
 
 def standing(node: Node) -> Span:
@@ -83,13 +116,14 @@ def outline(tree: TreeView, values: Values, full: bool) -> Iterator[Line]:
 
 
 def _details(node: Node, full: bool) -> Iterator[Span]:
+    yield f"{reading(node)} ({evidence(node)})", tone_of(node)
     if node.runner_up:
         role = "runner-up and rival" if node.rival == node.runner_up else "runner-up"
-        yield f"{role}: {challenger(node.runner_up, full)}", "quiet"
+        yield f"{role}: {challenger(node, node.runner_up, full)}", "quiet"
     if node.rival is None:
         yield "no rival: it is measured against not splitting", "quiet"
     elif node.rival != node.runner_up:
-        yield f"rival: {challenger(node.rival, full)}", "quiet"
+        yield f"rival: {challenger(node, node.rival, full)}", "quiet"
     if aliases := [rule(alias, full=full) for alias in node.aliases]:
         yield f"same rows as: {listing(aliases, len(aliases) if full else 2)}", "quiet"
     if node.near_pruning:
@@ -100,7 +134,7 @@ def describe_split(result: Result, finding: Finding) -> str:
     """A finding under a gate that looks at single splits."""
     node = result.judged_tree[finding.node or ""]
     whose = " of the new tree" if isinstance(result, TreeDiff) else ""
-    return (
-        f"{place(node.path)}{whose}, {wording.rule(node.split)}, is {node.verdict} "
-        f"(strength {wording.strength(node.strength)})."
-    )
+    name = f"{place(node.path)}{whose}, {rule(node.split)},"
+    if finding.rule == "unproven":
+        return f"{name} could be noise ({evidence(node)})."
+    return f"{name} is {node.verdict} (strength {wording.strength(node.strength)})."

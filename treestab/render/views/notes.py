@@ -1,0 +1,24 @@
+"""What to know before reading a tree: likely leaks, and growth that a limit cut short."""
+
+from collections.abc import Iterator
+
+from treestab.analysis.leaks import Leak, likely_leaks
+from treestab.analysis.result import Result
+from treestab.render.wording import listing, short, verb
+
+CHOOSING_A_MODEL = ("fit", "tune", "report")  # the commands that point out leaks
+
+
+def notes(result: Result) -> Iterator[str]:
+    if result.command in CHOOSING_A_MODEL and (leaks := likely_leaks(result.data)):
+        yield _leaks(leaks, short(result.data.response.name))
+
+
+def _leaks(leaks: tuple[Leak, ...], response: str) -> str:
+    names = listing([short(leak.column) for leak in leaks])
+    what = f"whether {response} is 0" if all(leak.only_zeros for leak in leaks) else response
+    return (
+        f"A likely leak: {names} {'' if len(leaks) == 1 else 'each '}all but "
+        f"{verb(len(leaks), 'determine')} {what}. Ignore any column that is not known until the "
+        "response is."
+    )
