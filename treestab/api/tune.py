@@ -1,0 +1,94 @@
+"""The library's `tune`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
+
+import numpy as np
+
+from treestab.api.public import public
+from treestab.api.request import Request, TableOptions, Values
+from treestab.commands.tune import result as command
+from treestab.data.load import Source
+from treestab.errors import InputError
+from treestab.options.declare import flag
+from treestab.options.model import DEPTH_LIMIT, LossName
+from treestab.options.tune import SIZE_OPTIONS, Tuning
+from treestab.tree.training import Training
+
+
+class TuneOptions(TableOptions, total=False):
+    """The shared keywords. Each of those that limit the tree's size may be a list."""
+
+    loss: LossName | None
+    max_depth: int | Iterable[int | None] | None
+    min_split: int | Iterable[int] | None
+    min_leaf: int | Iterable[int] | None
+    min_gain: float | Iterable[float] | None
+    max_leaves: int | Iterable[int | None] | None
+    ccp_alpha: float | Iterable[float | None] | None
+    cp: float | Iterable[float | None] | None
+    like: object
+
+
+@public(
+    Tuning,
+    own='Your own value of each option that is given as a list, as in {"min_leaf": 500}. The '
+    "grid then has a line for your own settings.",
+)
+def tune(
+    data: Source,
+    y: Values | None = None,
+    *,
+    folds: int = Tuning.folds,
+    seed: int = Tuning.seed,
+    group: str | None = None,
+    own: Mapping[str, float] | None = None,
+    **options: Unpack[TuneOptions],
+) -> command.TuneResult:
+    """Cross-validate trees of several sizes, and recommend one.
+
+    It walks the pruning sequence from a single leaf upward. If options that limit the tree's size
+    are given as lists, it tries every combination of their values instead.
+
+    Returns
+    -------
+    TuneResult
+        `candidates` holds each tree's `settings`, `leaves`, `error`, `se` and `skill`.
+        `recommended`, `best` and `own` are positions in it. `to_frame()` has a line for each.
+
+    Examples
+    --------
+    >>> result = treestab.tune("diabetes.csv", min_leaf=[10, 40], max_depth=[1, 2, 3])
+    >>> settings = result.candidates[result.recommended].settings
+    >>> settings["max_depth"]
+    2
+    >>> tree = treestab.fit("diabetes.csv", **settings)
+    """
+    tuning, (single, grid) = Tuning(folds, seed), _sorted_out(options)
+    for name in (own or {}).keys() - grid.keys():
+        raise InputError(f"own has {name!r}, which is not an option that is given as a list.")
+    request = Request("tune", single | dict(own or {}), data)
+    with request.working():
+        rows = request.load(data, y, group=group)
+        training, with_own = Training.prepare(rows, request.model), bool(own or request.gates.rules)
+        return request.complete(
+            command.tune(rows, training, tuning, request.options, grid, with_own)
+        )
+
+
+def _sorted_out(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """The options with one value, and those with several."""
+    single, grid = dict(options), {}
+    for name, listed in options.items():
+        if name in SIZE_OPTIONS and isinstance(listed, Iterable) and not isinstance(listed, str):
+            values = [each.item() if isinstance(each, np.generic) else each for each in listed]
+            if name == "max_depth":
+                values = [DEPTH_LIMIT if each is None else each for each in values]
+            if not values:
+                raise InputError(f"{flag(name)} is an empty list. Give at least one value.")
+            if len(values) == 1:
+                single[name] = values[0]
+            else:
+                grid[name] = [each for at, each in enumerate(values) if each not in values[:at]]
+                del single[name]
+    return single, grid

@@ -1,0 +1,1 @@
+"""`tune`: cross-validation of trees of several sizes."""

@@ -1,0 +1,108 @@
+"""The settings to try, each with the size of the tree that it gives on all the rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any, NamedTuple
+
+from treestab.commands.tune import walk
+from treestab.commands.tune.growing import families, grow_family, pruned_as
+from treestab.errors import InputError
+from treestab.options.declare import values_of
+from treestab.options.model import Model
+from treestab.options.tune import MOST_CANDIDATES
+from treestab.tree.grow import Growth
+from treestab.tree.prune import Bars, pruning_loss
+from treestab.tree.training import Training
+from treestab.tree.tree import Tree
+
+Settings = dict[str, Any]  # the library's keywords for a `Model`
+
+
+class Trial(NamedTuple):
+    settings: Settings
+    model: Model
+    leaves: int
+    depth: int
+
+
+class Plan(NamedTuple):
+    trials: list[Trial]
+    own: int | None  # the position of the user's own settings
+    varied: tuple[str, ...]
+    walk_depth: int | None
+
+
+def for_grid(
+    training: Training,
+    options: Mapping[str, Any],
+    grid: Mapping[str, Sequence[Any]],
+    with_own: bool,
+) -> Plan:
+    """Every combination of the listed values."""
+    if (size := math.prod(map(len, grid.values()))) > MOST_CANDIDATES:
+        raise InputError(
+            f"The lists make {size:,} combinations, and the limit is {MOST_CANDIDATES:,}. "
+            "Give fewer values."
+        )
+    given = _for_the_model(options)
+    tried = [given | dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    models = [_model(training, settings) for settings in tried]
+    if with_own and training.model not in models:
+        tried, models = [*tried, given], [*models, training.model]
+
+    trials: dict[int, Trial] = {}
+    for positions in families(models):
+        family = [models[each] for each in positions]
+        growth = grow_family(training, training.everything(), family)
+        trials |= {each: _trial(growth, tried[each], models[each]) for each in positions}
+    own = models.index(training.model) if training.model in models else None
+    return Plan([trials[each] for each in sorted(trials)], own, tuple(grid), None)
+
+
+def for_walk(training: Training, options: Mapping[str, Any], depth: int) -> Plan:
+    """A single leaf, the steps of the pruning sequence down to `depth`, and the user's own tree."""
+    own, given = training.model, _for_the_model(options)
+    # --cp prunes classes by the rows that they get wrong, which is blind to a rare class.
+    is_like_sklearn = own.like == "sklearn" or training.loss.predicts_classes
+    price = "ccp_alpha" if own.ccp_alpha or (own.cp is None and is_like_sklearn) else "cp"
+    unpruned = replace(own, max_depth=depth, ccp_alpha=None, cp=None)
+    growth = grow_family(training, training.everything(), [unpruned, own])
+
+    deep = given if depth == own.max_depth else given | {"max_depth": depth}
+    steps = [deep | {price: each} for each in _prices(growth, unpruned, price)]
+    trials = [_trial(growth, given, own)]
+    for settings in [given | {"max_depth": 0}, *steps]:
+        trial = _trial(growth, settings, _model(training, settings))
+        # rpart's way of pruning can give one tree for two steps of the exact sequence.
+        if trial.model != own and all(trial.leaves != each.leaves for each in trials[1:]):
+            trials.append(trial)
+    trials.sort(key=lambda trial: trial.leaves)
+    position = [trial.model for trial in trials].index(own)
+    return Plan(trials, position, ("max_depth", price), depth)
+
+
+def _prices(growth: Growth, unpruned: Model, name: str) -> list[float]:
+    """The values of the option of that name which give the steps of the pruning sequence."""
+    tree = Tree(pruned_as(growth, unpruned))
+    price_of_one: Settings = {name: 1.0}
+    at_one = replace(growth.training, model=replace(unpruned, **price_of_one))
+    nodes = growth.nodes.take(tree.in_forest)  # with the values from before any shrinking
+    bars = Bars.set_by(at_one, growth.nodes.take(tree.in_forest[:1]))
+    loss = pruning_loss(at_one, nodes, bars.root_value[nodes.tree])
+    return walk.prices(walk.branches(tree, loss), float(bars.price[0]))
+
+
+def _for_the_model(options: Mapping[str, Any]) -> Settings:
+    return {name: options[name] for name in values_of(Model()) if name in options}
+
+
+def _model(training: Training, settings: Settings) -> Model:
+    """What `fit` makes of these keywords, once the data has settled the loss."""
+    return Model.from_options(**{"loss": training.model.loss} | settings)
+
+
+def _trial(growth: Growth, settings: Settings, model: Model) -> Trial:
+    tree = Tree(pruned_as(growth, model))
+    return Trial(settings, model, len(tree.leaves), int(tree.nodes.depth.max()))
