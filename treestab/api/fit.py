@@ -2,18 +2,42 @@
 
 from typing import Unpack
 
-from treestab.api.request import Options, Request
-from treestab.api.results import Shown
+from treestab.api.public import public
+from treestab.api.request import Options, Request, Values
 from treestab.commands import fit as command
 from treestab.data.load import Source
+from treestab.options.fit import File, Fitting
 
 
-class Fit(Shown, command.FitResult):
-    """What `fit` returns."""
+@public(Fitting)
+def fit(
+    data: Source,
+    y: Values | None = None,
+    *,
+    node: str | None = None,
+    save: File | None = None,
+    **options: Unpack[Options],
+) -> command.FitResult:
+    """The tree, and how firm each split is.
 
+    Returns
+    -------
+    FitResult
+        `tree` holds the nodes, as in `tree.root` and `tree["LR"]`. `predict(X)` gives new rows
+        their predictions, `save(path)` writes the tree file, and `to_sql()` gives the tree as SQL.
 
-def fit(data: Source, *, node: str | None = None, **options: Unpack[Options]) -> Fit:
-    """The tree, and how firm each split is. `node` chooses whose candidates are listed."""
-    request = Request("fit", options, data)
+    Examples
+    --------
+    >>> result = treestab.fit("data.csv", max_depth=1)
+    >>> result.tree.root.split.column
+    'x'
+    >>> result.predict("data.csv").shape
+    (6,)
+    """
+    asked = Fitting(save=save, node=node)
+    request = Request("fit", options, data, writes=[save])
     with request.working():
-        return request.finish(Fit, command.fit(request.fit(data), node))
+        result = request.complete(command.fit(request.fit(data, y), asked.node))
+    if save is not None:
+        result.save(save)
+    return result

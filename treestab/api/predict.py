@@ -1,21 +1,54 @@
 """The library's `predict`."""
 
-from typing import Unpack
+from typing import Unpack, cast
 
-from treestab.api.request import Options, Request
-from treestab.api.results import Shown
+from treestab.api.public import public
+from treestab.api.request import Options, Request, Values
+from treestab.api.trees import EarlierTree, saved_tree
 from treestab.commands import predict as command
-from treestab.data.load import Source, load_records
+from treestab.data.load import Source
+from treestab.errors import InputError
+from treestab.options.predict import is_tree_file
+from treestab.saved.result import TreeResult
 
 
-class Predict(Shown, command.PredictResult):
-    """What `predict` returns."""
+@public(
+    tree="A tree file's path, or the result of `fit` or `update`. Or a table, to fit a tree to.",
+    new="The rows to predict. They need only the predictors.",
+    data="Another name for `tree`, when that is a table.",
+)
+def predict(
+    tree: EarlierTree | Source | None = None,
+    new: Source | None = None,
+    *,
+    data: Source | None = None,
+    y: Values | None = None,
+    **options: Unpack[Options],
+) -> command.PredictResult:
+    """The leaf and the prediction of each new row.
 
+    Returns
+    -------
+    PredictResult
+        `to_frame()` has each row's leaf and prediction. `predictions` is an array with a column
+        for each class, or else one column.
 
-def predict(data: Source, new: Source, **options: Unpack[Options]) -> Predict:
-    """The leaf and the prediction of each row of `new`."""
-    request = Request("predict", options, data, new)
+    Examples
+    --------
+    >>> approved = treestab.fit("data.csv", max_depth=1, save="approved.json")
+    >>> list(treestab.predict("approved.json", "data.csv").to_frame())
+    ['row', 'leaf', 'prediction']
+    """
+    first = data if tree is None else tree
+    if first is None or new is None or (tree is not None and data is not None):
+        raise InputError("`predict` takes a tree or a table to fit one to, and then the new rows.")
+    request = Request("predict", options, first, new)
     with request.working():
-        fitted = request.fit(data)
-        records = load_records(new, fitted.data, request.reading)
-        return request.finish(Predict, command.predict(fitted, records))
+        if not (isinstance(first, TreeResult) or is_tree_file(first)):
+            fitted = request.fit(cast(Source, first), y)
+            return request.complete(command.from_fit(fitted, request.read_rows(new, fitted.data)))
+        saved = saved_tree(cast(EarlierTree, first))
+        request.follow(saved.reading, saved.model)
+        if isinstance(first, TreeResult) and first.preprocess:
+            new = first.preprocess(new)
+        return request.complete(command.from_saved(saved, request.read_rows(new, saved.columns)))

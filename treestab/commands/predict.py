@@ -1,32 +1,53 @@
 """`predict`: the leaf and the prediction of new rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
 from treestab.data.dataset import Records
+from treestab.saved.tree import SavedTree
+from treestab.saved.view import SavedView
 from treestab.tree.forest import Predictors
 
 
 @dataclass(frozen=True, eq=False)
 class PredictResult(Result):
+    """For a saved tree, `data` has the tree's columns and no rows."""
+
     command = "predict"
 
     tree: TreeView
     new: Records
-    leaves: Ints  # positions in `tree.nodes`
-    predictions: Floats  # (rows, components)
+    saved: SavedTree | None = None
+
+    @cached_property
+    def leaves(self) -> Ints:
+        """Each new row's leaf, as a position in `tree.nodes`."""
+        return self.tree.structure.leaves_of(Predictors.of(self.new))
+
+    @property
+    def predictions(self) -> Floats:
+        """Of the shape (rows, components): one number, or each class's share."""
+        return self.tree.structure.nodes.value[self.leaves]
 
     @property
     def second_table(self) -> Records:
         return self.new
 
+    @property
+    def tree_file(self) -> str | None:
+        return self.saved.file if self.saved else None
 
-def predict(fitted: Fitted, new: Records) -> PredictResult:
-    leaves = fitted.tree.leaves_of(Predictors.of(new))
-    predictions = fitted.tree.nodes.value[leaves]
+
+def from_fit(fitted: Fitted, new: Records) -> PredictResult:
+    return PredictResult(TreeView(fitted), new, data=fitted.data, model=fitted.model)
+
+
+def from_saved(saved: SavedTree, new: Records) -> PredictResult:
+    tree = SavedView(saved.structure(), saved.columns)
     return PredictResult(
-        TreeView(fitted), new, leaves, predictions, data=fitted.data, model=fitted.model
+        tree, new, saved, data=saved.columns, model=saved.model, notices=saved.notices
     )

@@ -2,9 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+import treestab
 from treestab.cli import console, memory
-from treestab.cli.options import own
-from treestab.cli.runner import Command, Printing
+from treestab.cli.options import declared
+from treestab.cli.runner import Command
+from treestab.options.fit import Fitting
+from treestab.options.running import Printing
 
 if TYPE_CHECKING:
     from treestab.analysis.result import Result
@@ -25,6 +28,12 @@ COMMAND = Fit(
     "Fit the tree, and show how firm each split is.\n\nDATA is a CSV, TSV, xlsx or Parquet "
     "file, or - for standard input. The file's name and the options are remembered for "
     "`perturb`.",
-    ["data.csv", "claims.csv --target amount --min-leaf 50 --node LR"],
-    [own("--node", "PATH", "Whose candidates to list: root, L, LR...")],
+    [
+        "data.csv",
+        "claims.csv --target amount --min-leaf 50 --node LR",
+        "2025.csv --min-leaf 500 --save approved.json",
+    ],
+    declared(Fitting),
+    function=lambda: treestab.fit,
+    more_formats=("sql",),
 )

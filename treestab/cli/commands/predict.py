@@ -1,11 +1,21 @@
 """`treestab predict`."""
 
-from treestab.cli.runner import Command
+import treestab
+from treestab.cli.runner import Command, Values
+from treestab.options.predict import is_tree_file
 
-COMMAND = Command(
+
+class Predict(Command):
+    def reads_tree_file(self, flags: Values) -> bool:
+        return is_tree_file(flags.get("tree"))
+
+
+COMMAND = Predict(
     "predict",
-    "DATA NEW",
-    "Give each new row its leaf and prediction.",
-    ["data.csv new.csv --format csv"],
+    "TREE NEW",
+    "Give each new row its leaf and prediction.\n\nTREE is a file that --save wrote. In its place "
+    "you may give a table, with the options to fit a tree to it.",
+    ["approved.json new.csv --format csv", "data.csv new.csv --max-depth 2"],
     [],
+    function=lambda: treestab.predict,
 )

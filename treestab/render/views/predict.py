@@ -1,6 +1,7 @@
 """`predict`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +14,12 @@ MOST_ROWS = 20
 
 
 def body(result: PredictResult, full: bool) -> Iterator[Block]:
-    new, values, paths = result.new, Values(result.data), result.tree.structure.paths
-    reached, leaves = len(np.unique(result.leaves)), len(result.tree.structure.leaves)
+    new, structure = result.new, result.tree.structure
+    # A saved tree has no responses by which to choose the digits, so its own values do.
+    response = replace(result.data.response, values=structure.nodes.value[:, 0])
+    values = Values(replace(result.data, response=response) if result.saved else result.data)
+    paths, predictions = structure.paths, result.predictions
+    reached, leaves = len(np.unique(result.leaves)), len(structure.leaves)
     yield Verdict(
         f"{count(len(new), 'new row')} {'reaches' if len(new) == 1 else 'reach'} {reached:,} of "
         f"the tree's {leaves:,} {'leaf' if leaves == 1 else 'leaves'}.",
@@ -23,15 +28,14 @@ def body(result: PredictResult, full: bool) -> Iterator[Block]:
     if unseen := [
         column.name for column in new.predictors if column.levels and (column.values < 0).any()
     ]:
-        yield Paragraph(
-            f"New levels of {', '.join(unseen)} go to the child with more rows.", "warn"
-        )
+        side = "side that each split keeps for them" if result.saved else "child with more rows"
+        yield Paragraph(f"New levels of {', '.join(unseen)} go to the {side}.", "warn")
     shown = range(len(new) if full else min(len(new), MOST_ROWS))
     cells = [
         [
             row_name(new, row),
             paths[result.leaves[row]],
-            values(value_of(result.data.response, result.predictions[row])),
+            values(value_of(result.data.response, predictions[row])),
         ]
         for row in shown
     ]

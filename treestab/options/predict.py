@@ -1,0 +1,23 @@
+"""What `predict` is given: a saved tree, or a table to fit one to."""
+
+import os
+import re
+from pathlib import Path
+
+_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"]*"\s*:')
+
+
+def is_tree_file(source: object) -> bool:
+    """By its ending, so that a damaged one is not read as a table, or else by how it starts."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    path = Path(source)
+    if path.suffix.lower() == ".json":
+        return True
+    try:
+        if not path.is_file():  # a pipe can be read only once
+            return False
+        with path.open("rb") as file:
+            return bool(_JSON_OBJECT.match(file.read(256)))
+    except OSError:
+        return False

@@ -1,0 +1,1 @@
+"""A tree apart from the rows that it was fitted to, and the file that holds it."""

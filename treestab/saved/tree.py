@@ -1,0 +1,110 @@
+"""What is kept of a fit: enough to predict with, and to judge the tree on later data."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treestab.analysis.inputs import Profile
+from treestab.analysis.splits import Value, split_at, value_of
+from treestab.data.dataset import Dataset
+from treestab.options.model import Model
+from treestab.options.reading import Reading
+from treestab.saved.rules import Rule, encoded
+from treestab.tree.forest import Forest, Nodes
+from treestab.tree.losses.base import Summary
+from treestab.tree.rules import LevelOrders
+from treestab.tree.tree import ROOT, Tree
+
+
+@dataclass(frozen=True)
+class SavedNode:
+    path: str
+    rule: Rule | None  # None at a leaf
+    rows: int
+    weight: float
+    value: Value
+    loss: float
+
+    @property
+    def depth(self) -> int:
+        return len(self.path.removeprefix(ROOT))
+
+    @property
+    def children(self) -> tuple[str, str]:
+        """The paths that its children have, if it is split."""
+        stem = self.path.removeprefix(ROOT)
+        return stem + "L", stem + "R"
+
+
+@dataclass(frozen=True, eq=False)
+class SavedTree:
+    """A tree as its file holds it."""
+
+    columns: Dataset  # with no rows: the roles, kinds and levels that a table is read against
+    profiles: tuple[Profile, ...]  # one for each predictor
+    reading: Reading
+    model: Model
+    nodes: tuple[SavedNode, ...]  # depth first, and left first
+    is_preprocessed: bool = False  # whether its predictors came out of a scikit-learn Pipeline
+    file: str | None = None  # where it was read from
+
+    @classmethod
+    def of(cls, tree: Tree, data: Dataset, reading: Reading, model: Model) -> "SavedTree":
+        """From a tree and the data that it was fitted to."""
+
+        def saved(node: int) -> SavedNode:
+            rule = None
+            if split := split_at(data, tree.forest, node):
+                unseen_go_left = tree.forest.unseen_go_left(np.array(node))
+                rule = Rule.of(split, "left" if unseen_go_left else "right")
+            return SavedNode(
+                path=tree.paths[node],
+                rule=rule,
+                rows=int(tree.nodes.rows[node]),
+                weight=float(tree.nodes.weight[node]),
+                value=value_of(data.response, tree.nodes.value[node]),
+                loss=float(tree.nodes.loss[node]),
+            )
+
+        # A level that the data lacks is still known if a rule that was kept names it.
+        profiles = tuple(
+            replace(Profile.of(column), levels=column.levels) for column in data.predictors
+        )
+        nodes = tuple(map(saved, range(len(tree))))
+        return cls(data.take(np.arange(0)), profiles, reading, model, nodes)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What whoever uses the file must be told."""
+        if not (self.is_preprocessed and self.file):
+            return ()
+        return ("The tree is the last step of a Pipeline, so its rows must be preprocessed first.",)
+
+    def structure(self, data: Dataset | None = None) -> Tree:
+        """The tree that routes rows with the levels and classes of `data`, or else its own."""
+        data = self.columns if data is None else data
+        saved = self.nodes
+
+        def components(value: Value) -> list[float]:
+            if isinstance(value, dict):
+                return [value.get(name, 0.0) for name in data.response.levels]
+            return [value]
+
+        summary = Summary(
+            rows=np.array([node.rows for node in saved]),
+            weight=np.array([node.weight for node in saved]),
+            value=np.array([components(node.value) for node in saved]),
+            loss=np.array([node.loss for node in saved]),
+        )
+        depths = np.array([node.depth for node in saved])
+        nodes = Nodes.leaves(summary, np.zeros_like(depths), depths)
+        position = {node.path: index for index, node in enumerate(saved)}
+        rules: list[Rule] = []
+        for index, node in enumerate(saved):
+            if node.rule:
+                nodes.left[index], nodes.right[index] = (position[path] for path in node.children)
+                nodes.rule[index] = len(rules)
+                rules.append(node.rule)
+        orders, roots = LevelOrders(), np.zeros(1, dtype=np.intp)
+        routed = encoded(rules, data.predictors, orders)
+        return Tree(Forest(nodes, roots, routed, orders, self.model.upper_takes_equal))

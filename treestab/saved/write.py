@@ -1,0 +1,112 @@
+"""Writing the tree file. `docs/update.md` gives its format."""
+
+import json
+import os
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from treestab.analysis.inputs import Profile
+from treestab.data.dataset import Column
+from treestab.files import write_atomically
+from treestab.options.declare import declarations, values_of
+from treestab.options.reading import Reading
+from treestab.saved.rules import Rule
+from treestab.saved.tree import SavedTree
+
+FORMAT, VERSION = "treestab-tree", 1
+EPOCH = datetime(1970, 1, 1)
+# The options that say how a file is written. The others give roles, which the file holds by name.
+FILE_OPTIONS = {name: each for name, each in declarations(Reading) if each.group == "Reading"}
+
+Json = dict[str, Any]
+
+
+def write_tree(tree: SavedTree, path: str | os.PathLike[str]) -> None:
+    """It holds no time and no file's name, so the same tree always gives the same bytes."""
+    text = json.dumps(_document(tree), indent=2, ensure_ascii=False, allow_nan=False)
+    write_atomically(Path(path), [text.encode(errors="backslashreplace"), b"\n"])
+
+
+def seconds_of(moment: datetime) -> float:
+    return (moment - EPOCH).total_seconds()
+
+
+def _document(tree: SavedTree) -> Json:
+    columns, origin = tree.columns, tree.columns.origin
+    by_name = {column.name: column for column in columns.predictors}
+    label = columns.labels.name if columns.labels else None
+    roles = {
+        "target": columns.response.name,
+        "classes": columns.response.levels,
+        "weight": columns.weight and columns.weight.name,
+        "exposure": columns.exposure and columns.exposure.name,
+        "id" if tree.reading.id else "label": label,
+        "set_aside": dict(origin.columns_set_aside),
+    }
+    spellings = {
+        "decimal": origin.decimal,
+        "date_orders": dict(origin.date_orders),
+        "first_years": dict(origin.first_years),
+        "missing_words": origin.missing_words,
+    }
+    settings = values_of(tree.model).items()
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "roles": _filled(roles),
+        "reading": _filled({name: getattr(tree.reading, name) for name in FILE_OPTIONS}),
+        "spellings": _filled(spellings),
+        "preprocessed": tree.is_preprocessed,
+        "settings": {name: value for name, value in settings if value is not None},
+        "predictors": [*map(_predictor, columns.predictors, tree.profiles)],
+        "nodes": [
+            {
+                "path": node.path,
+                "split": node.rule and _rule(node.rule, by_name),
+                "rows": node.rows,
+                "weight": node.weight,
+                "value": node.value,
+                "loss": node.loss,
+            }
+            for node in tree.nodes
+        ],
+    }
+
+
+def _filled(entries: Json) -> Json:
+    return {name: value for name, value in entries.items() if value}
+
+
+def _predictor(column: Column, profile: Profile) -> Json:
+    entry: Json = {"name": column.name, "kind": column.kind, "gaps": profile.gaps}
+    if profile.range:
+        entry["range"] = [_cell(column, value) for value in profile.range]
+    if column.kind == "categorical":
+        entry["lone_levels"] = profile.lone_levels
+    if column.kind in ("categorical", "ordered"):
+        entry["levels"] = column.levels
+    return entry
+
+
+def _rule(rule: Rule, columns: dict[str, Column]) -> Json:
+    entry: Json = {"column": rule.column}
+    if rule.levels is not None:
+        entry |= {"levels": rule.levels, "right_levels": rule.right_levels}
+    elif rule.threshold is not None:
+        entry["threshold"] = _cell(columns[rule.column], rule.threshold)
+    else:
+        entry["threshold"] = None
+    if rule.missing:
+        entry["missing"] = rule.missing
+    return entry | {"unseen": rule.unseen}
+
+
+def _cell(column: Column, value: float) -> float | str | Json:
+    """A date is written as one, unless that would round it."""
+    if column.kind != "date":
+        return value
+    moment = EPOCH + timedelta(seconds=value)
+    if seconds_of(moment) != value:
+        return {"seconds": value}
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
