@@ -45,7 +45,7 @@ def predict(
     request = Request("predict", options, first, new)
     with request.working():
         if not (isinstance(first, TreeResult) or is_tree_file(first)):
-            fitted = request.fit(cast(Source, first), y)
+            fitted = request.fit(first, y)
             return request.complete(command.from_fit(fitted, request.read_rows(new, fitted.data)))
         saved = saved_tree(cast(EarlierTree, first))
         request.follow(saved.reading, saved.model)

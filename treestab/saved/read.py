@@ -153,6 +153,9 @@ def _profile(entry: Entry, column: Column, rows: int) -> Profile:
 
 def _model(settings: Entry, columns: Dataset) -> Model:
     name = settings.text("loss")
+    for key, value in settings.content.items():
+        if not (isinstance(value, str | bool) or is_number(value)):
+            raise settings.wrong(key, "a number or text")
     try:
         model = Model(**settings.content)
     except InputError as error:
