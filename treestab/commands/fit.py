@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from treestab.analysis.candidates import CandidateTable, candidate_table
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.leaks import Leak, likely_leaks
-from treestab.analysis.result import Result
 from treestab.analysis.segments import Segment
 from treestab.analysis.view import TreeView
+from treestab.saved.result import TreeResult
 
 
 @dataclass(frozen=True, eq=False)
-class FitResult(Result):
+class FitResult(TreeResult):
     command = "fit"
 
     tree: TreeView
