@@ -16,6 +16,9 @@ from treestab.tree.training import Training
 
 Effect = Literal["real", "unproven"]
 LEVEL = 0.05
+# The tails below are approximations. Without this factor on each p-value, the rate on noise only
+# just meets the level where they are tightest: for flags, and for responses with few values.
+ALLOWANCE = 1.5
 
 
 def effect_of(p_value: float) -> Effect:
@@ -165,7 +168,7 @@ def _charged(training: Training, sides: RowSets, columns: Ints, evidence: _Evide
     if (is_categorical := orderings.categorical[first]).any():
         levels = _levels_in_node(training, sides, first, is_categorical)
         chance = np.where(is_categorical, _among_subsets(evidence, levels), chance)
-    return np.minimum(chance * len(orderings.values), 1)
+    return np.minimum(ALLOWANCE * chance * len(orderings.values), 1)
 
 
 def _levels_in_node(training: Training, sides: RowSets, ordering: Ints, asked: Bools) -> Ints:
