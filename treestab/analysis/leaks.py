@@ -30,14 +30,15 @@ def likely_leaks(data: Dataset) -> tuple[Leak, ...]:
     values = data.response.values[rows]
     orders = np.argsort([column.values[rows] for column in data.predictors], axis=1)
     if data.response.levels:
-        tells_value = tells_zeros = _tells_classes(orders, values)
+        is_leak, only_zeros = _tells_classes(orders, values), np.zeros(len(orders), dtype=bool)
     else:
         ranks = np.searchsorted(np.sort(values), values).astype(float)
-        tells_value = _tells_numbers(orders, values) | _tells_numbers(orders, ranks)
-        tells_zeros = _tells_numbers(orders, (values == 0).astype(float))
+        tells_value = _tells_numbers(orders, values)
+        only_zeros = _tells_numbers(orders, (values == 0).astype(float)) & ~tells_value
+        is_leak = tells_value | only_zeros | _tells_numbers(orders, ranks)
     return tuple(
-        Leak(data.predictors[index].name, only_zeros=not tells_value[index])
-        for index in np.flatnonzero(tells_value | tells_zeros)
+        Leak(data.predictors[index].name, bool(only_zeros[index]))
+        for index in np.flatnonzero(is_leak)
     )
 
 

@@ -33,6 +33,11 @@ class Segment:
     low: Value | None  # None if too few rows give no interval
     high: Value | None
 
+    def __repr__(self) -> str:
+        from treestab.render import reprs
+
+        return reprs.of_segment(self)
+
 
 class Intervals(NamedTuple):
     low: Floats  # (leaves, components)

@@ -1,5 +1,6 @@
 """A fitted tree with its margins, as users see it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -23,6 +24,8 @@ CELLS_AT_ONCE = 1 << 17  # rows times classes; more would not stay in the proces
 
 @dataclass(frozen=True)
 class Node:
+    """One node, named by its path. A leaf has none of the figures from `split` on."""
+
     path: str
     rows: int
     weight: float
@@ -38,6 +41,11 @@ class Node:
     gain: float | None = None  # the loss that the split saves
     effect: Effect | None = None
     effect_p: float | None = None
+
+    def __repr__(self) -> str:
+        from treestab.render import reprs
+
+        return reprs.of_node(self)
 
 
 class Others:
@@ -84,6 +92,14 @@ class TreeView:
     def __getitem__(self, path: str) -> Node:
         return self.node(self.structure.find(path))
 
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self.nodes)
+
+    def __repr__(self) -> str:
+        from treestab.render import reprs
+
+        return reprs.of_tree(self)
+
     @property
     def root(self) -> Node:
         return self.node(0)
@@ -92,13 +108,18 @@ class TreeView:
     def nodes(self) -> tuple[Node, ...]:
         return tuple(map(self.node, range(len(self))))
 
+    @property
+    def leaves(self) -> tuple[Node, ...]:
+        """From left to right."""
+        return tuple(map(self.node, self.structure.leaves.tolist()))
+
     def verdicts(self) -> dict[int, str]:
-        """The verdict of each split node."""
+        """The verdict of each split node, by its position in `nodes`."""
         splits = self.structure.splits.tolist()
         return {node: self._margins.verdict(number) for number, node in enumerate(splits)}
 
     def effects(self) -> dict[int, Effect]:
-        """The effect of each split node."""
+        """The effect of each split node, by its position in `nodes`."""
         p_values = self._effect_p.tolist()
         return dict(zip(self.structure.splits.tolist(), map(effect_of, p_values), strict=True))
 

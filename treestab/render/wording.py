@@ -131,6 +131,14 @@ def strength(value: float | None) -> str:
     return f"{value:.2f}" if value < 100 else number(value, 3)
 
 
+def shares(value: dict[str, float]) -> str:
+    """The likeliest classes, each with its share."""
+    likeliest = sorted(value.items(), key=lambda item: -item[1])
+    return listing(
+        [f"{short(name)} {percent(part)}" for name, part in likeliest if part > 1e-12], 3
+    )
+
+
 class Values:
     """Prints predictions, with more digits where they lie far from zero and close together."""
 
@@ -141,11 +149,7 @@ class Values:
         self._digits = min(DIGITS + 1 + int(math.log10(size / spread)), 17) if is_far else None
 
     def __call__(self, value: Value) -> str:
-        if not isinstance(value, dict):
-            return number(value, self._digits)
-        likeliest = sorted(value.items(), key=lambda item: -item[1])
-        shares = [f"{short(name)} {percent(share)}" for name, share in likeliest if share > 1e-12]
-        return listing(shares, 3)
+        return shares(value) if isinstance(value, dict) else number(value, self._digits)
 
     def response(self, cell: float) -> str:
         return short(self._levels[int(cell)]) if self._levels else exact(cell, 12)

@@ -15,7 +15,8 @@ def notes(result: Result) -> Iterator[str]:
 
 
 def _leaks(leaks: tuple[Leak, ...], response: str) -> str:
-    names = listing([short(leak.column) for leak in leaks])
+    columns = [short(leak.column) for leak in leaks]
+    names = " and ".join(columns) if len(columns) == 2 else listing(columns)
     what = f"whether {response} is 0" if all(leak.only_zeros for leak in leaks) else response
     return (
         f"A likely leak: {names} {'' if len(leaks) == 1 else 'each '}all but "
