@@ -2,31 +2,41 @@
 
 from typing import Unpack
 
-from treestab.api.request import Options, Request
-from treestab.api.results import Shown
+from treestab.api.public import public
+from treestab.api.request import Options, Request, Values
 from treestab.commands.loo import result as command
 from treestab.data.load import Source
-from treestab.errors import InputError
-from treestab.options.declare import check_number
+from treestab.options.loo import Omitting
 
 
-class Loo(Shown, command.LooResult):
-    """What `loo` returns."""
-
-
+@public(Omitting)
 def loo(
     data: Source,
+    y: Values | None = None,
     *,
-    top: int = 10,
+    top: int = Omitting.top,
     group: str | None = None,
-    verify: int = 0,
+    verify: int = Omitting.verify,
     **options: Unpack[Options],
-) -> Loo:
-    """The tree without each row, or each group. `verify` refits that many rows the slow way."""
-    request = Request("loo", options, data)
-    check_number("top", top, 1, whole=True)
-    check_number("verify", verify, 0, whole=True)
-    if group is not None and verify:
-        raise InputError("--verify does not go with --group, which makes plain refits already.")
+) -> command.LooResult:
+    """What the tree would be without each row, or without each group of rows.
+
+    Returns
+    -------
+    LooResult
+        `counts` says how many omissions make each change at worst, and `counts_by_node` how many
+        make each change at each node. `training_error` and `loo_error` are mean losses.
+        `to_frame()` has a line for each row.
+
+    Examples
+    --------
+    >>> result = treestab.loo("data.csv")
+    >>> result.counts
+    {'same': 1, 'relabel': 3, 'nudge': 0, 'flip': 2}
+    >>> result.counts_by_node["root"]["flip"]
+    2
+    """
+    request, asked = Request("loo", options, data), Omitting(top, group, verify)
     with request.working():
-        return request.finish(Loo, command.loo(request.fit(data, group=group), top, verify))
+        fitted = request.fit(data, y, group=group)
+        return request.complete(command.loo(fitted, asked.top, asked.verify))

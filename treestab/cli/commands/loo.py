@@ -1,8 +1,9 @@
 """`treestab loo`."""
 
-from treestab.cli.options import declared, own
+import treestab
+from treestab.cli.options import declared
 from treestab.cli.runner import Command
-from treestab.options.tipping import Tipping
+from treestab.options.loo import Omitting
 
 COMMAND = Command(
     "loo",
@@ -10,9 +11,6 @@ COMMAND = Command(
     "Find the single rows that the tree depends on.\n\nThe results are those of refitting "
     "without each row in turn, with no sampling and no approximation.",
     ["data.csv", "data.csv --fail-on flip --baseline baseline.json"],
-    [
-        *declared(Tipping, "top"),
-        own("--group", "COLUMN", "Omit a whole policy, site or year at a time."),
-        own("--verify", int, "Also refit this many rows the slow way."),
-    ],
+    declared(Omitting),
+    function=lambda: treestab.loo,
 )

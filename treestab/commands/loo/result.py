@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Finding, Result
 from treestab.analysis.splits import Describer, Split
 from treestab.analysis.view import TreeView
-from treestab.arrays import Floats, Ints, distinct
+from treestab.arrays import Bools, Floats, Ints, distinct
 from treestab.commands.loo.engine import omit_each_row
 from treestab.commands.loo.groups import omit_each_group
 from treestab.commands.loo.outcomes import Outcomes
 from treestab.commands.loo.verify import verify
-from treestab.comparison.compare import CHANGES, COLUMN, FLIP, NUDGE
+from treestab.comparison.compare import CHANGES, COLUMN, FLIP, NUDGE, SAME
 from treestab.errors import InputError
 from treestab.options.gates import MAX_SHIFT, Gates
 from treestab.tree.rules import NONE
@@ -33,7 +34,9 @@ class LooResult(Result):
     omission_of_row: Ints
     groups: tuple[str, ...] | None  # the name of each omission
     held_out: Floats  # (rows, components)
-    influential: Ints  # the `top` omissions, worst first
+    leaves: Ints  # of each row
+    ranked: Ints  # every omission, the most influential first
+    top: int
     training_error: float  # the mean loss per unit of weight
     loo_error: float
     verified: int  # omissions that were checked against a plain refit
@@ -44,26 +47,67 @@ class LooResult(Result):
         counts = np.bincount(self.outcomes.change, minlength=len(CHANGES))
         return dict(zip(CHANGES, counts.tolist(), strict=True))
 
+    @property
     def counts_by_node(self) -> dict[str, dict[str, int]]:
-        """Omissions by the node of their worst change, shallowest first."""
-        tree, changed = self.tree.structure, self.outcomes.take(self.outcomes.node != NONE)
-        counts = np.zeros((len(tree), len(CHANGES)), dtype=int)
-        np.add.at(counts, (changed.node, changed.change), 1)
-        nodes = np.flatnonzero(counts.any(axis=1))
+        """How many omissions make each change at each node that has any, shallowest first."""
+        tree, first = self.tree.structure, self.outcomes.first
+        counts = np.stack(
+            [np.bincount(each[each != NONE], minlength=len(tree)) for each in first.T], 1
+        )
+        nodes = np.flatnonzero(counts[:, 1:].any(axis=1))
         return {
             tree.paths[node]: dict(zip(CHANGES[1:], counts[node, 1:].tolist(), strict=True))
             for node in nodes[np.argsort(tree.nodes.depth[nodes], kind="stable")]
         }
+
+    @property
+    def influential(self) -> Ints:
+        """The `top` omissions, worst first."""
+        return self.ranked[: self.top]
+
+    @cached_property
+    def alike(self) -> tuple[Ints, ...]:
+        """The `top` outcomes, each with all the omissions that have it. Both come worst first."""
+        found: list[Ints] = []
+        remaining = self.ranked
+        while len(remaining) and len(found) < self.top:
+            is_alike = self._have_outcome_of(int(remaining[0]), remaining)
+            found.append(remaining[is_alike])
+            remaining = remaining[~is_alike]
+        return tuple(found)
+
+    def _have_outcome_of(self, omission: int, others: Ints) -> Bools:
+        """The same split takes over at the same node; or none does, and the shifts are equal."""
+        outcomes = self.outcomes
+        is_alike = np.ones(len(others), dtype=bool)
+        for field in (outcomes.change, outcomes.node, outcomes.for_want_of_rows):
+            is_alike &= field[others] == field[omission]
+        if outcomes.change[omission] == SAME:
+            for shift in (outcomes.max_shift, outcomes.rms_shift):
+                is_alike &= np.isclose(shift[others], shift[omission], rtol=1e-6, atol=0)
+            return is_alike
+
+        def condition(omission: int) -> object:
+            split = self.split_without(omission, CHANGED_SPLIT)
+            if split is None:
+                return None
+            return split.column, split.threshold, split.levels, split.saw_missing and split.missing
+
+        candidates, wanted = others[is_alike], condition(omission)
+        examples, which = self.distinct_splits(candidates, CHANGED_SPLIT)
+        is_alike[is_alike] = np.array([condition(each) == wanted for each in examples])[which]
+        return is_alike
 
     def positions_of(self, omission: int) -> Ints:
         if self.groups is None:
             return np.array([omission])
         return np.flatnonzero(self.omission_of_row == omission)
 
-    def distinct_first_splits(self) -> tuple[Ints, Ints]:
-        """One omission for each distinct first split, losses apart, and which each omission has."""
-        rule, outcomes = self.outcomes.rule[:, FIRST_SPLIT].astype(np.int64), self.outcomes
-        return distinct(2 * (rule + 1) + outcomes.unseen_go_left[:, FIRST_SPLIT])
+    def distinct_splits(self, omissions: Ints, which: int = FIRST_SPLIT) -> tuple[Ints, Ints]:
+        """An example of each distinct rule among some omissions, and which example each is like."""
+        rule = self.outcomes.rule[omissions, which].astype(np.int64)
+        first, like = distinct(2 * (rule + 1) + self.outcomes.unseen_go_left[omissions, which])
+        return omissions[first], like
 
     def split_without(self, omission: int, which: int = FIRST_SPLIT) -> Split | None:
         """The new tree's first split, or its split at the node of the worst change."""
@@ -104,7 +148,7 @@ def loo(fitted: Fitted, top: int, to_verify: int) -> LooResult:
         omission_of_row, held_out = np.arange(len(data)), outcomes.held_out
 
     describer = replace(Describer.of(data, fitted.tree.forest), rules=rules)
-    ranked = _by_influence(fitted, outcomes, max(top, to_verify))
+    ranked = _by_influence(fitted, outcomes)
     verified = 0 if data.groups else verify(fitted, outcomes, describer, ranked[:to_verify])
     cases, loss = fitted.training.cases, fitted.training.loss
     training_error, loo_error = (
@@ -117,7 +161,9 @@ def loo(fitted: Fitted, top: int, to_verify: int) -> LooResult:
         omission_of_row=omission_of_row,
         groups=groups,
         held_out=held_out,
-        influential=ranked[:top],
+        leaves=fitted.placement.leaves,
+        ranked=ranked,
+        top=top,
         training_error=training_error,
         loo_error=loo_error,
         verified=verified,
@@ -127,16 +173,12 @@ def loo(fitted: Fitted, top: int, to_verify: int) -> LooResult:
     )
 
 
-def _by_influence(fitted: Fitted, outcomes: Outcomes, count: int) -> Ints:
+def _by_influence(fitted: Fitted, outcomes: Outcomes) -> Ints:
     """Flips, then nudges, from the top of the tree down; then relabels; then the rest.
 
     At each depth, splits that vanish for want of rows come last. Shifts decide all else.
     """
-    depth = fitted.tree.nodes.depth[outcomes.node].astype(int) * (outcomes.change >= NUDGE)
-    tier = (FLIP - outcomes.change.astype(int)) * 1000 + 2 * depth + outcomes.for_want_of_rows
-    count = min(count, len(tier))
-    leading = np.flatnonzero(tier <= np.partition(tier, count - 1)[count - 1])
+    depth = fitted.tree.nodes.depth[outcomes.node] * (outcomes.change >= NUDGE)
     # Single precision keeps rounding from ordering rows whose shifts are equal.
-    shift = outcomes.rms_shift[leading]
-    shift = (shift / (shift.max() or 1)).astype(np.float32)
-    return leading[np.lexsort([-shift, tier[leading]])[:count]]
+    shift = (outcomes.rms_shift / (outcomes.rms_shift.max() or 1)).astype(np.float32)
+    return np.lexsort([-shift, outcomes.for_want_of_rows, depth, -outcomes.change.astype(np.int8)])

@@ -4,26 +4,37 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treestab.commands.loo.outcomes import Outcomes
 from treestab.commands.loo.result import FIRST_SPLIT, LooResult
 from treestab.comparison.compare import CHANGES
 from treestab.render.export.columns import Columns, identify, paths, texts, value_columns
 from treestab.render.export.parts import Json, json_values, objects, row_objects
 from treestab.render.export.tree import split_json, tree_json
+from treestab.render.views.loo import error_unit
 from treestab.render.wording import rule
 
-LOO_FIGURES = ("max_shift", "rms_shift", "moved", "column_changed", "broke_tie", "for_want_of_rows")
+
+def _figures(outcomes: Outcomes) -> Columns:
+    return {
+        "max_shift": outcomes.max_shift,
+        "rms_shift": outcomes.rms_shift,
+        "moved": outcomes.moved,
+        "column_changed": outcomes.column_changed,
+        "broke_tie": outcomes.broke_tie,
+        "for_want_of_rows": outcomes.for_want_of_rows,
+    }
 
 
 def body(result: LooResult) -> Json:
     outcomes = result.outcomes
-    examples, which = result.distinct_first_splits()
+    examples, which = result.distinct_splits(np.arange(len(outcomes)))
     splits = [split_json(result.split_without(omission)) for omission in examples.tolist()]
     columns = {
         "change": texts(CHANGES, outcomes.change),
         "node": paths(result.tree, outcomes.node),
         "first_split": which,
         "loss": outcomes.split_loss[:, FIRST_SPLIT],
-        **{name: getattr(outcomes, name) for name in LOO_FIGURES},
+        **_figures(outcomes),
     }
 
     def with_splits(objects: Iterator[Json]) -> Iterator[Json]:
@@ -35,9 +46,10 @@ def body(result: LooResult) -> Json:
     body: Json = {
         "tree": tree_json(result.tree),
         "counts": result.counts,
-        "counts_by_node": result.counts_by_node(),
+        "counts_by_node": result.counts_by_node,
         "training_error": result.training_error,
         "loo_error": result.loo_error,
+        "error_unit": error_unit(result),
         "verified": result.verified,
     }
     if result.groups:
@@ -52,7 +64,7 @@ def body(result: LooResult) -> Json:
 
 def table(result: LooResult) -> Columns:
     outcomes, omission = result.outcomes, result.omission_of_row
-    examples, which = result.distinct_first_splits()
+    examples, which = result.distinct_splits(np.arange(len(outcomes)))
     rules = [rule(result.split_without(example), full=True) for example in examples.tolist()]
     return {
         **identify(result.data),
@@ -61,5 +73,5 @@ def table(result: LooResult) -> Columns:
         "node": paths(result.tree, outcomes.node[omission]),
         "first_split": texts(rules, which[omission]),
         **value_columns(result, "held_out", result.held_out),
-        **{name: getattr(outcomes, name)[omission] for name in LOO_FIGURES},
+        **{name: figures[omission] for name, figures in _figures(outcomes).items()},
     }

@@ -12,10 +12,21 @@ from treestab.render.document import Block, Command, Grid, Heading, Paragraph, T
 from treestab.render.views.findings import REPLAY, effect
 from treestab.render.views.tree import subject
 from treestab.render.views.treediff import remarks
-from treestab.render.wording import count, number, row_name, rows_named, rule, short, verb
+from treestab.render.wording import (
+    Values,
+    count,
+    number,
+    row_name,
+    rows_named,
+    rule,
+    short,
+    told_apart,
+    verb,
+)
 from treestab.tree.rules import NONE
 
 MOST_NODES = 10
+Column = tuple[str, str, list[str]]  # of a grid: its header, its alignment and its cells
 
 
 def body(result: LooResult, full: bool) -> Iterator[Block]:
@@ -29,7 +40,7 @@ def body(result: LooResult, full: bool) -> Iterator[Block]:
         yield Paragraph(
             f"Verified: {count(result.verified, 'plain refit')} gave the same results.", "good"
         )
-    worst = result.positions_of(result.influential[0]).tolist()
+    worst = result.positions_of(result.ranked[0]).tolist()
     yield from replay.omitting(f"Replay the most influential {_unit(result)}:", result, worst)
 
 
@@ -74,7 +85,7 @@ def verdict(result: LooResult, named: bool = True) -> Verdict:
 def changes(result: LooResult, full: bool) -> Iterator[Block]:
     totals = ", ".join(f"{amount:,} {change}" for change, amount in result.counts.items())
     yield Paragraph(f"By the worst change that each makes: {totals}.")
-    by_node = result.counts_by_node()
+    by_node = result.counts_by_node
     shown = list(by_node)[: len(by_node) if full else MOST_NODES]
     cells = [
         [
@@ -84,42 +95,77 @@ def changes(result: LooResult, full: bool) -> Iterator[Block]:
         ]
         for path in shown
     ]
-    note = f"The highest {len(shown)} of {len(by_node):,} nodes; --full shows them all."
+    note = f"One {_unit(result)} may count at several nodes."
+    if len(shown) < len(by_node):
+        note += f" These are the highest {len(shown)} of {len(by_node):,}; --full shows them all."
     if cells:
         headers = ["Node", "Split", *(change.capitalize() for change in CHANGES[1:])]
-        yield Grid(headers, "wlrrr", cells, note=note if len(shown) < len(by_node) else "")
+        yield Grid(headers, "wlrrr", cells, note=note)
 
 
 def influential(result: LooResult, full: bool) -> Grid:
-    outcomes, cells = result.outcomes, []
-    for omission in result.influential.tolist():
-        change, taking_over = CHANGES[outcomes.change[omission]], ""
-        if (node := outcomes.node[omission]) != NONE:
-            change += f" at {result.tree.structure.paths[node]}"
-            flags = (outcomes.column_changed, outcomes.broke_tie, outcomes.for_want_of_rows)
-            notes = remarks(*(flag[omission] for flag in flags))
-            taking_over = rule(result.split_without(omission, CHANGED_SPLIT), full=full)
-            taking_over += f" ({', '.join(notes)})" if notes else ""
-        shifts = (outcomes.max_shift[omission], outcomes.rms_shift[omission])
-        cells.append(
+    """Omissions with the same outcome share the line of the worst, unless `full`."""
+    lines = result.influential[:, None] if full else result.alike
+    worst, sizes = [int(line[0]) for line in lines], [len(line) for line in lines]
+    outcomes, unit = result.outcomes.take(np.array(worst)), _unit(result)
+    paths = result.tree.structure.paths
+    columns = [
+        (unit.capitalize(), "w", [short(name_of(result, omission), 24) for omission in worst]),
+        *_about_omissions(result, worst),
+        (
+            "Change",
+            "w",
             [
-                name_of(result, omission),
-                change,
-                taking_over,
-                *(number(shift, 4) for shift in shifts),
-            ]
-        )
-    return Grid(
-        [_unit(result).capitalize(), "Change", "Takes over", "Largest shift", "RMS shift"],
-        "lwlrr",
-        cells,
-    )
+                CHANGES[change] + ("" if node == NONE else f" at {paths[node]}")
+                for change, node in zip(outcomes.change, outcomes.node, strict=True)
+            ],
+        ),
+        ("Takes over", "l", [_taking_over(result, omission, full) for omission in worst]),
+        ("Largest shift", "r", [number(shift, 4) for shift in outcomes.max_shift]),
+        ("RMS shift", "r", [number(shift, 4) for shift in outcomes.rms_shift]),
+    ]
+    note = ""
+    if max(sizes) > 1:
+        columns.insert(1, ("Alike", "r", [f"+{size - 1:,}" if size > 1 else "" for size in sizes]))
+        note = f"Alike counts the other {unit}s with that outcome; --format csv lists them."
+    headers, align, cells = zip(*(column for column in columns if any(column[2])), strict=True)
+    return Grid(headers, "".join(align), list(zip(*cells, strict=True)), note=note)
+
+
+def _about_omissions(result: LooResult, omissions: list[int]) -> Iterator[Column]:
+    data = result.data
+    if result.groups:
+        sizes = np.bincount(result.omission_of_row)[omissions]
+        yield "Rows", "r", [f"{size:,}" for size in sizes]
+        return
+    values = Values(data)
+    show = values.response if data.response.levels else values
+    responses = [short(show(cell), 17) for cell in data.response.values[omissions].tolist()]
+    yield short(data.response.name, 14), "w" if data.response.levels else "r", responses
+    for header, column in (("Weight", data.weight), ("Exposure", data.exposure)):
+        if column:
+            yield header, "r", [number(cell, 3) for cell in column.values[omissions]]
+    yield "Leaf", "w", [result.tree.structure.paths[leaf] for leaf in result.leaves[omissions]]
+
+
+def _taking_over(result: LooResult, omission: int, full: bool) -> str:
+    outcomes = result.outcomes
+    if outcomes.node[omission] == NONE:
+        return ""
+    notes = remarks(False, outcomes.broke_tie[omission], outcomes.for_want_of_rows[omission])
+    text = rule(result.split_without(omission, CHANGED_SPLIT), full=full)
+    return text + (f" ({', '.join(notes)})" if notes else "")
+
+
+def error_unit(result: LooResult) -> str:
+    return result.words.error_unit.format(response=result.data.response.name)
 
 
 def errors(result: LooResult) -> Paragraph:
+    training, held_out = told_apart([result.training_error, result.loo_error])
     text = (
-        f"{result.words.error}: {number(result.training_error, 6)} in "
-        f"training, {number(result.loo_error, 6)} leave-one-out"
+        f"{result.words.error} (in {error_unit(result)}): {training} in "
+        f"training, {held_out} leave-one-out"
     )
     if np.isinf(result.loo_error):
         text += " (a row with a count was held out of a leaf that has no others)"

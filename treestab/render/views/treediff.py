@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from treestab.analysis.result import Finding
-from treestab.analysis.splits import value_of
-from treestab.analysis.treediff import Predictions, Shift, Shifted, Step, TreeDiff
+from treestab.analysis.treediff import Shifted, Step, TreeDiff
 from treestab.analysis.view import Node, TreeView
+from treestab.data.dataset import Records
 from treestab.options.gates import MAX_SHIFT
-from treestab.render import wording
 from treestab.render.document import (
     TONES,
     Block,
@@ -22,13 +21,14 @@ from treestab.render.document import (
     Tone,
     Verdict,
 )
+from treestab.render.views import shifts
 from treestab.render.views.findings import effect
 from treestab.render.views.tree import DEEPEST_INDENT, place, splits_below
 from treestab.render.wording import (
+    FEW,
     Values,
     count,
     number,
-    row_name,
     rows_named,
     rule,
     sentence,
@@ -37,7 +37,6 @@ from treestab.render.wording import (
 
 LEVELS_BELOW_A_FLIP = 3
 MOST_LINES = 48
-MOST_ROWS = 10
 SIGNS: dict[str, Tone] = {"-": "removed", "+": "added", " ": "plain"}
 PAST = {"relabel": "is relabelled", "nudge": "is nudged", "flip": "flips"}
 
@@ -125,19 +124,18 @@ class _Diff:
         self._result, self._full, self._values = result, full, Values(result.data)
         self._steps = {step.before: step for step in result.steps}
         rows, size = result.judged, len(result.before)
-        # Shifts too small to print are not worth a line.
-        noticeable = rows.shifts > 1e-7 * np.abs(rows.before).max(axis=1)
+        noticeable = rows.shifts > shifts.NOTICEABLE * np.abs(rows.before).max(axis=1)
         touched = np.bincount(rows.leaves_before[noticeable], minlength=size) > 0
         touched[[step.before for step in result.steps if step.change != "same"]] = True
         running = np.append(0, np.cumsum(touched))
         self._touched = running[result.before.structure.ends] > running[:-1]
 
-    def _line(self, sign: str, depth: int, node: Node, note: str = "") -> Line:
+    def _line(self, sign: str, depth: int, node: Node, note: str = "", value: str = "") -> Line:
         tone = SIGNS[sign]
         what = (
             rule(node.split, full=self._full)
             if node.split
-            else f"predicts {self._values(node.value)}"
+            else f"predicts {value or self._values(node.value)}"
         )
         lead = sign + " " + " " * min(2 * depth, DEEPEST_INDENT)
         spans: list[Span] = [
@@ -163,10 +161,10 @@ class _Diff:
         if not self._touched[step.before] and not self._full and depth:
             yield self._line(" ", depth, new, ", all unchanged" if new.split else "")
             return
-        if step.change != "same" or (
-            old.split is None and self._values(old.value) != self._values(new.value)
-        ):
-            yield from (self._line("-", depth, old), self._line("+", depth, new))
+        was, now = ("", "") if old.split else shifts.printed(self._values, old.value, new.value)
+        if step.change != "same" or was != now:
+            yield self._line("-", depth, old, value=was)
+            yield self._line("+", depth, new, value=now)
         else:
             yield self._line(" ", depth, new)
         if old.split:
@@ -185,104 +183,33 @@ class _Diff:
 
 
 def rows_and_predictions(result: TreeDiff, full: bool) -> Iterator[Block]:
-    data, rows = result.data, result.judged
-    yield Heading("Rows")
-    if (step := result.parting) and step.moved:
-        moved = result.changed_sides_at(step)
-        named = rows_named(data, moved, len(moved) if full else wording.FEW)
-        yield Paragraph(f"At {step.path}, {named} {verb(len(moved), 'change')} sides.")
-    if regrouped := int(result.regrouped.sum()):
-        yield Paragraph(
-            f"{regrouped:,} of {count(len(rows.positions), 'row')} {verb(regrouped, 'have')} "
-            "different leaf-mates."
-        )
-    else:
+    if about_rows := list(_rows(result, full)):
+        yield Heading("Rows")
+        yield from about_rows
+    yield from shifts.predictions(result, full)
+
+
+def _rows(result: TreeDiff, full: bool) -> Iterator[Paragraph]:
+    """Rows are named only if they all can be: the tree's diff has already counted them."""
+    if (step := result.parting) and step.moved and (full or step.moved <= FEW):
+        named = rows_named(result.data, result.changed_sides_at(step), step.moved)
+        yield Paragraph(f"At {step.path}, {named} {verb(step.moved, 'change')} sides.")
+    if result.worst and not result.regrouped.any():
         yield Paragraph("Every leaf holds the same rows as before.")
-
-    yield Heading("Predictions")
-    if not rows.shift.max:
-        yield Paragraph(f"No prediction changes{' for the old rows' if result.new_rows else ''}.")
-    else:
-        yield _flows(result, full)
-        yield _shifts(rows)
-    if result.new_rows and result.new_rows.shift.max > rows.shift.max:
-        yield Heading("Predictions for new rows")
-        yield _at(result, result.new_rows, full)
-    if result.at:
-        yield Heading(f"Predictions at {result.at.records.origin.name}")
-        yield _at(result, result.at, full)
-        yield _shifts(result.at)
-
-
-def _shifts(rows: Predictions) -> Grid:
-    parts: dict[str, Shift] = {
-        "In all": rows.shift,
-        "From leaf values alone": rows.leaf_value_shift,
-        "From structure": rows.structure_shift,
-    }
-    noise = 1e-13 * float(np.abs(rows.before).max(initial=0))
-    cells = [
-        [name, *(number(size * (size > noise), 6) for size in (shift.max, shift.rms))]
-        for name, shift in parts.items()
-    ]
-    return Grid(["Shift", "Largest", "RMS"], "wrr", cells)
-
-
-def _comparison(result: TreeDiff, rows: Predictions, index: int, values: Values) -> list[str]:
-    response = result.data.response
-    old = result.before.structure.paths[rows.leaves_before[index]]
-    new = result.after.structure.paths[rows.leaves_after[index]]
-    figures = (rows.before, rows.partition_kept, rows.after)
-    return [
-        old if old == new else f"{old} -> {new}",
-        *(values(value_of(response, each[index])) for each in figures),
-    ]
-
-
-def _grid(result: TreeDiff, first: str, align: str, cells: list[list[str]], note: str) -> Grid:
-    align += "llll" if result.data.response.levels else "lrrr"
-    return Grid([first, "Leaf", "Before", "Old leaf refitted", "After"], align, cells, note=note)
-
-
-def _flows(result: TreeDiff, full: bool) -> Grid:
-    """Rows that share both leaves share a line."""
-    rows, values = result.judged, Values(result.data)
-    keys = rows.leaves_before * len(result.after) + rows.leaves_after
-    _, first, sizes = np.unique(keys, return_index=True, return_counts=True)
-    shifts = rows.shifts[first]
-    shown = np.arange(len(first))
-    if not full and len(first) > MOST_ROWS:
-        shown = np.argsort(-shifts, kind="stable")[: min(MOST_ROWS, np.count_nonzero(shifts))]
-    cells = [
-        [f"{sizes[flow]:,}", *_comparison(result, rows, first[flow], values)] for flow in shown
-    ]
-    note = (
-        f"The {count(len(shown), 'largest shift')}; --format csv lists every row."
-        if len(shown) < len(first)
-        else ""
-    )
-    return _grid(result, "Rows", "r", cells, note)
-
-
-def _at(result: TreeDiff, rows: Predictions, full: bool) -> Grid:
-    values, total = Values(result.data), len(rows.positions)
-    shown, note = np.arange(total), ""
-    if not full and total > MOST_ROWS:
-        shown = np.argsort(-rows.shifts, kind="stable")[:MOST_ROWS]
-        note = f"The {MOST_ROWS} largest shifts of {total:,}; --full shows them all."
-    cells = [
-        [row_name(rows.records, rows.positions[index]), *_comparison(result, rows, index, values)]
-        for index in shown.tolist()
-    ]
-    return _grid(result, "Row", "l", cells, note)
 
 
 def effect_on_rows(result: TreeDiff, finding: Finding, which: str = "") -> str:
     """A finding's effect and the rows behind it, which are `which` rows, such as "old "."""
     if finding.positions:
         how = "over the limit" if finding.rule == MAX_SHIFT else "changing sides"
-        return f"{effect(finding)} ({how}: {which}{rows_named(result.data, finding.positions)})"
+        return f"{effect(finding)} ({how}: {_few_rows(result.data, finding.positions, which)})"
     if isinstance(finding, Shifted):
-        rows = rows_named(finding.records, finding.beyond)
+        rows = _few_rows(finding.records, finding.beyond)
         return f"{effect(finding)} in {finding.records.origin.name} (over the limit: {rows})"
     return effect(finding)
+
+
+def _few_rows(records: Records, positions: tuple[int, ...], which: str = "") -> str:
+    if len(positions) > FEW:
+        return count(len(positions), f"{which}row")
+    return which + rows_named(records, positions)
