@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from treestab.analysis.result import Finding
+from treestab.arrays import Ints
 from treestab.commands.loo.result import CHANGED_SPLIT, LooResult
 from treestab.comparison.compare import CHANGES, FLIP, NUDGE
 from treestab.render import replay
@@ -106,11 +107,12 @@ def changes(result: LooResult, full: bool) -> Iterator[Block]:
 def influential(result: LooResult, full: bool) -> Grid:
     """Omissions with the same outcome share the line of the worst, unless `full`."""
     lines = result.influential[:, None] if full else result.alike
-    worst, sizes = [int(line[0]) for line in lines], [len(line) for line in lines]
+    worst = [int(line[0]) for line in lines]
     outcomes, unit = result.outcomes.take(np.array(worst)), _unit(result)
     paths = result.tree.structure.paths
     columns = [
         (unit.capitalize(), "w", [short(name_of(result, omission), 24) for omission in worst]),
+        ("Alike", "r", [_others(result, line[1:]) for line in lines]),
         *_about_omissions(result, worst),
         (
             "Change",
@@ -124,12 +126,16 @@ def influential(result: LooResult, full: bool) -> Grid:
         ("Largest shift", "r", [number(shift, 4) for shift in outcomes.max_shift]),
         ("RMS shift", "r", [number(shift, 4) for shift in outcomes.rms_shift]),
     ]
-    note = ""
-    if max(sizes) > 1:
-        columns.insert(1, ("Alike", "r", [f"+{size - 1:,}" if size > 1 else "" for size in sizes]))
-        note = f"Alike counts the other {unit}s with that outcome; --format csv lists them."
     headers, align, cells = zip(*(column for column in columns if any(column[2])), strict=True)
-    return Grid(headers, "".join(align), list(zip(*cells, strict=True)), note=note)
+    note = f"Alike: the other {unit}s with that outcome. --format csv lists them all."
+    rows = list(zip(*cells, strict=True))
+    return Grid(headers, "".join(align), rows, note=note if "Alike" in headers else "")
+
+
+def _others(result: LooResult, omissions: Ints) -> str:
+    if len(omissions) == 1 and not result.groups:
+        return f"row {result.data.rows[omissions[0]]}"
+    return f"{len(omissions):,} more" if len(omissions) else ""
 
 
 def _about_omissions(result: LooResult, omissions: list[int]) -> Iterator[Column]:

@@ -62,8 +62,9 @@ def printed(values: Values, *figures: Value) -> list[str]:
     """Predictions from before to after, with more digits if a shift would be hidden."""
     texts = [values(figure) for figure in figures]
     first, last = figures[0], figures[-1]
-    is_hidden = isinstance(first, float) and isinstance(last, float) and texts[0] == texts[-1]
-    if is_hidden and not np.isclose(first, last, rtol=NOTICEABLE, atol=0):
+    if isinstance(first, dict) or isinstance(last, dict) or texts[0] != texts[-1]:
+        return texts
+    if abs(first - last) > NOTICEABLE * abs(first):
         return told_apart([float(f"{figure:.12g}") for figure in figures])
     return texts
 
