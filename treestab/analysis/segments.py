@@ -17,6 +17,7 @@ NORMAL_QUANTILE = 1.96
 # The 97.5% point of Student's t by its degrees of freedom, from the most to the fewest.
 T_QUANTILES = {np.inf: 1.96, 30: 2.042, 10: 2.228, 5: 2.571, 4: 2.776, 3: 3.182, 2: 4.303, 1: 12.71}
 ENOUGH_ROWS = 10  # for a leaf to show its own spread
+ENOUGH_CLAIMS = 30  # the same, in claims of equal size that would be as dispersed
 NEGLIGIBLE = 1e-9  # of the largest prediction: a whole this small has no relativities
 
 
@@ -118,9 +119,11 @@ def _for_means(leaves: Frontier, shares: Floats, effective_rows: Floats) -> Inte
     dispersion = ratio(scatter, expected)
     whole = ratio(np.asarray(weight @ scatter), np.asarray(weight @ expected))
 
-    # A leaf with few rows, or few claims, takes the whole tree's dispersion if that is larger.
-    telling_rows = sets.sum((target != 0).astype(np.intp)) if is_amount else sets.counts
-    is_thin = np.minimum(telling_rows, effective_rows + 1e-6) < ENOUGH_ROWS
+    # A leaf with few rows or few claims may well have met no large one. It takes the whole tree's
+    # dispersion if that is larger.
+    is_thin = effective_rows.round(6) < ENOUGH_ROWS
+    if is_amount:
+        is_thin |= mean * weight < ENOUGH_CLAIMS * whole
     dispersion = np.where(is_thin, np.maximum(dispersion, whole), dispersion)
     freedom = np.where(is_thin, (sets.counts - 1).sum(), effective_rows - 1)
     t = np.interp(ratio(1, freedom), [1 / each for each in T_QUANTILES], [*T_QUANTILES.values()])
