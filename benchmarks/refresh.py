@@ -12,8 +12,7 @@ from benchmarks.shapes import table
 from benchmarks.timing import one_fit, seconds
 from treestab.analysis.fitted import Fitted
 from treestab.commands.diff.pool import Refresh
-from treestab.commands.diff.result import UNUSUAL
-from treestab.commands.diff.unusual import p_value
+from treestab.commands.diff.unusual import is_unusual, leaf_shift, p_value
 from treestab.data.load import load_pair
 from treestab.options.model import Model
 from treestab.options.reading import Reading
@@ -32,6 +31,7 @@ class Scenario:
     revised: int = 0
     drift: float = 0  # of the added and the revised responses
     inflation: float = 1  # of the same
+    revision_noise: float = 0.5
     spread: float = 1  # of the added rows' noise
     only_where_x0_is_high: bool = False  # where the drift applies
     has_year: bool = False  # a predictor that tells the added rows from the rest
@@ -47,6 +47,7 @@ HARMLESS = {
     "revised": REVISED,
     "mixed": Scenario(CHANGED, CHANGED // 2, CHANGED // 2),
     "added, with a year column": replace(ADDED, has_year=True),
+    "every response 0.1% higher": Scenario(revised=ROWS, inflation=1.001, revision_noise=0),
 }
 DRIFTS = {
     "added rows 0.25 sd higher": replace(ADDED, drift=0.25),
@@ -82,17 +83,19 @@ def tables(scenario: Scenario, rng: np.random.Generator) -> tuple[pd.DataFrame, 
     drifts = is_added | np.isin(np.arange(size), revised)
     drifts &= x[0] > 0.5 if scenario.only_where_x0_is_high else True
     later = np.where(drifts, y * scenario.inflation + scenario.drift, y)
-    later[revised] += 0.5 * noise(len(revised))
+    later[revised] += scenario.revision_noise * noise(len(revised))
     return frame.assign(y=y)[:ROWS], frame.assign(y=later).drop(removed)
 
 
 def share_unusual(scenario: Scenario, trials: int, seed: int = 0) -> float:
-    """`diff`'s own p-value, without the search for a cause that would take most of the time."""
+    """`diff`'s own judgement, without the search for a cause that would take most of the time."""
     rng, alarms = np.random.default_rng(seed), 0
     reading = Reading(id="id" if scenario.by_id else None)
     for trial in range(trials):
-        refresh = Refresh.of(*load_pair(*tables(scenario, rng), reading), scenario.by_id)
-        alarms += p_value(Fitted.of(refresh.pool, Model()), refresh.in_pool, trial) <= UNUSUAL
+        old, new = load_pair(*tables(scenario, rng), reading)
+        refresh = Refresh.of(old, new, scenario.by_id)
+        before, after, pool = (Fitted.of(data, Model()) for data in (old, new, refresh.pool))
+        alarms += is_unusual(p_value(pool, refresh.in_pool, trial), leaf_shift(before, after))
     return alarms / trials
 
 

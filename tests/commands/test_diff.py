@@ -124,3 +124,28 @@ def test_a_cause_that_takes_the_whole_refresh_is_not_listed(cli):
     flat.to_csv("old.csv", index=False)
     flat.assign(y=flat["x"] + 1).to_csv("new.csv", index=False)
     assert "No cause was found short of the whole refresh" in cli("diff old.csv new.csv").said
+
+
+def test_added_rows_count_under_max_shift():
+    old = pd.DataFrame({"x": range(100), "y": [0] * 50 + [10] * 50})
+    new = pd.concat([old, pd.DataFrame({"x": [100], "y": [1000]})])
+    result = treestab.diff(old, new, max_shift=1)
+    assert not result.check.passed and result.max_shift == 990
+
+
+@pytest.mark.parametrize("nudges_root", [False, True])
+def test_the_change_in_the_headline_is_explained(nudges_root):
+    x = np.arange(200)
+    old = pd.DataFrame({"x": x, "z": x % 2, "y": 1000.0 * (x >= 100) + 10 * (x % 100 >= 50)})
+    new = old.copy()
+    new.loc[49, "y"] = 10  # nudges L
+    new.loc[190, "y"] = 1500  # flips R
+    if nudges_root:
+        new.loc[99, "y"] = 1000
+    result = treestab.diff(old, new, max_depth=2)
+    assert (result.change, result.node) == ("flip", "R")
+    found = result.to_dict()
+    causes = {each["scores"]["node"]: each["cause"]["rows"] for each in found["explanations"]}
+    expected = {"root": 100, "R": 191} if nudges_root else {"R": 191}
+    assert causes == {node: [{"old_row": row, "new_row": row}] for node, row in expected.items()}
+    assert found["scores"]["node"] == next(iter(expected))

@@ -59,3 +59,21 @@ def test_the_p_value_follows_the_seed_and_not_the_order_of_rows():
 
 def test_a_few_revisions_are_not_passed_off_as_tested(cli, files):
     assert "So few revisions are never unusual" in cli("diff data.csv revised.csv").said
+
+
+def test_a_certain_but_negligible_shift_passes(cli):
+    frame = pd.read_csv("diabetes.csv")
+    frame.assign(target=frame["target"] * 1.001).to_csv("new.csv", index=False)
+    ran = cli("diff diabetes.csv new.csv --fail-on unusual")
+    assert ran.code == 0 and "p = 0.001; the old leaves move by up to 0.029 standard" in ran.said
+    frame.assign(target=frame["target"] * 1.05).to_csv("new.csv", index=False)
+    assert cli("diff diabetes.csv new.csv --fail-on unusual").code == 1
+
+
+def test_the_size_of_the_shift_agrees_with_arithmetic():
+    old = pd.DataFrame({"x": [0, 0, 0, 1, 1, 1], "y": [1, 2, 3, 40, 50, 60]})
+    pooled_error, own_error = np.sqrt(202 / 4 / 3), np.sqrt(200) / 3
+    assert own_error > pooled_error
+    for side, error in ((0, pooled_error), (1, own_error)):
+        new = old.assign(y=old["y"] + 7 * (old["x"] == side))
+        assert treestab.diff(old, new, max_depth=1).leaf_shift == pytest.approx(7 / error)

@@ -2,23 +2,39 @@
 
 from typing import Unpack
 
+from treestab.api.public import public
 from treestab.api.request import Options, Request
-from treestab.api.results import Shown
 from treestab.commands.diff import result as command
 from treestab.data.load import Source
-from treestab.options.declare import check_number
+from treestab.options.diff import Diffing
 
 
-class Diff(Shown, command.DiffResult):
-    """What `diff` returns."""
+@public(
+    Diffing,
+    old="The table before the refresh: a file's path or a frame.",
+    new="The table after it.",
+)
+def diff(
+    old: Source, new: Source, *, seed: int = Diffing.seed, **options: Unpack[Options]
+) -> command.DiffResult:
+    """What a data refresh did to the tree, why, and whether that is unusual.
 
+    Returns
+    -------
+    DiffResult
+        `before` and `after` are the trees, and `change` and `node` give the worst difference.
+        `is_unusual` rests on `p_value` and `leaf_shift`. `inputs` lists what is new in the
+        predictors, and `explanations` says which rows changed the tree.
 
-def diff(old: Source, new: Source, *, seed: int = 0, **options: Unpack[Options]) -> Diff:
-    """What a data refresh did to the tree, why, and whether that is unusual."""
-    request = Request("diff", options, old, new)
-    check_number("seed", seed, 0, whole=True)
+    Examples
+    --------
+    >>> result = treestab.diff("data.csv", "data.csv")
+    >>> result.change, result.is_unusual
+    ('same', False)
+    """
+    request, asked = Request("diff", options, old, new), Diffing(seed)
     with request.working():
         before, after = request.load_pair(old, new)
-        return request.finish(
-            Diff, command.diff(before, after, request.model, request.has_id, seed)
+        return request.complete(
+            command.diff(before, after, request.model, request.has_id, asked.seed)
         )

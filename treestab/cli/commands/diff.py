@@ -1,8 +1,9 @@
 """`treestab diff`."""
 
+import treestab
 from treestab.cli.options import declared
 from treestab.cli.runner import Command
-from treestab.options.resample import Resampling
+from treestab.options.diff import Diffing
 
 COMMAND = Command(
     "diff",
@@ -10,5 +11,6 @@ COMMAND = Command(
     "Explain a data refresh, and say if it is unusual.\n\nRows are matched by --id, or else by "
     "content. Either file may be - for standard input.",
     ["2025.csv 2026.csv --id policy_id", "- data.csv --fail-on unusual < last-year.csv"],
-    declared(Resampling, "seed"),
+    declared(Diffing),
+    function=lambda: treestab.diff,
 )

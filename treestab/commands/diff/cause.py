@@ -8,7 +8,7 @@ from treestab.analysis.fitted import Fitted
 from treestab.analysis.treediff import Step
 from treestab.arrays import Bools, Floats, Ints, portions
 from treestab.commands.diff.pool import Refresh
-from treestab.comparison.compare import NUDGE, compare
+from treestab.comparison.compare import FLIP, NUDGE, compare
 from treestab.tree.grow import grow
 from treestab.tree.rules import NONE
 from treestab.tree.sets import RowSets
@@ -28,7 +28,28 @@ class Cause:
     untried: int  # changes that were not tried alone
 
 
-def find_cause(
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Why the trees differ at one step."""
+
+    step: Step
+    scores: Floats  # the loss of [old split, new split] on [old table, new table]
+    cause: Cause | None  # None for a relabel, which moves no row, or if none was found
+
+
+def explain(
+    before: Fitted, after: Fitted, pool: Fitted, refresh: Refresh, step: Step
+) -> Explanation:
+    sides = [(before, np.array([step.before])), (after, np.array([step.after]))]
+    scores = [
+        [table.loss_under(rows_of, split.tree.forest, node)[0] for table, rows_of in sides]
+        for split, node in sides
+    ]
+    cause = None if step.change == "relabel" else _cause(before, after, pool, refresh, step)
+    return Explanation(step, np.array(scores), cause)
+
+
+def _cause(
     before: Fitted, after: Fitted, pool: Fitted, refresh: Refresh, step: Step
 ) -> Cause | None:
     """None if nothing short of undoing a whole long refresh was found to work."""
@@ -38,10 +59,13 @@ def find_cause(
         pool.training, model=model if model.prunes else replace(model, max_depth=depth + 1)
     )
     nodes = np.arange(len(before.tree))
-    on_path = (nodes <= step.before) & (step.before < before.tree.ends)
+    is_above = (nodes < step.before) & (step.before < before.tree.ends)
 
     def restores(undone: list[Ints]) -> Bools:
-        """For each set of changes, whether the refit without them agrees down to the step."""
+        """For each set of changes, whether the refit without them has the step's old split.
+
+        The splits above it may be nudged, as they may be between the two trees themselves.
+        """
         rows = [
             np.append(new_rows[~np.isin(new_rows, new)], old[old != NONE])
             for old, new in (changes[:, each] for each in undone)
@@ -50,7 +74,9 @@ def find_cause(
         rows = [each if len(each) else new_rows for each in rows]
         forest = grow(training, RowSets.concat([*map(RowSets.single, rows)])).pruned()
         pairs = compare(before.tree, forest, before.judge_on_all_rows(forest)[1]).pairs
-        parted = pairs.node[on_path[pairs.original] & (pairs.change >= NUDGE)]
+        is_lost = is_above[pairs.original] & (pairs.change == FLIP)
+        differs = (pairs.original == step.before) & (pairs.change >= NUDGE)
+        parted = pairs.node[is_lost | differs]
         return np.asarray(np.bincount(forest.nodes.tree[parted], minlength=len(undone)) == 0)
 
     favour = np.append(_favour_for_new_split(before, after, pool, step), 0)  # 0 for NONE

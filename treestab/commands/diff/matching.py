@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.arrays import Groups, Ints, fingerprints
+from treestab.arrays import Bools, Floats, Groups, Ints, fingerprints
 from treestab.data.dataset import Dataset
 from treestab.tree.rules import NONE
 
@@ -55,9 +55,12 @@ def match_rows(old: Dataset, new: Dataset, by_id: bool) -> Matching:
     # Fingerprints only propose: the cells decide whether a row is unchanged.
     is_kept = np.ones(pairs.shape[1], dtype=bool)
     for before, after in zip(old.modelled(), new.modelled(), strict=True):
-        one, other = before.values[pairs[0]], after.values[pairs[1]]
-        is_kept &= (one == other) | np.isnan(one) & np.isnan(other)
+        is_kept &= same_cells(before.values[pairs[0]], after.values[pairs[1]])
     return Matching(pairs[:, is_kept], pairs[:, ~is_kept], np.sort(left[0]), np.sort(left[1]))
+
+
+def same_cells(one: Floats, other: Floats) -> Bools:
+    return np.asarray((one == other) | np.isnan(one) & np.isnan(other))
 
 
 def _equal_keys(one: Ints, other: Ints) -> tuple[Ints, Ints]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treestab.arrays import Ints
-from treestab.commands.diff.matching import Matching, match_rows
+from treestab.commands.diff.matching import Matching, match_rows, same_cells
 from treestab.data.dataset import Column, Dataset
 
 
@@ -15,6 +15,15 @@ class Refresh:
     new_rows: Ints  # where each row of the new table is in the pool
     in_tables: Matching
     in_pool: Matching
+
+    @property
+    def arrived(self) -> Ints:
+        """The new table's rows whose predictors are new: the added, and some of the revised."""
+        old, new = self.in_pool.revised
+        is_altered = np.zeros(len(old), dtype=bool)
+        for column in self.pool.predictors:
+            is_altered |= ~same_cells(column.values[old], column.values[new])
+        return np.union1d(self.in_tables.added, self.in_tables.revised[1, is_altered])
 
     @classmethod
     def of(cls, old: Dataset, new: Dataset, by_id: bool) -> "Refresh":

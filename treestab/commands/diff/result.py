@@ -1,25 +1,24 @@
 """The whole of `diff`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treestab.analysis import subjects
 from treestab.analysis.fitted import Fitted
+from treestab.analysis.inputs import InputChange, Profile, input_changes, input_findings
 from treestab.analysis.result import Finding
-from treestab.analysis.treediff import Step, TreeDiff, diff_trees
+from treestab.analysis.treediff import TreeDiff
 from treestab.arrays import Floats, Ints
-from treestab.commands.diff.cause import Cause, find_cause
+from treestab.commands.diff import unusual
+from treestab.commands.diff.cause import Cause, Explanation, explain
 from treestab.commands.diff.pool import Refresh
-from treestab.commands.diff.unusual import FEWEST_REVISIONS, p_value
 from treestab.data.dataset import Dataset
 from treestab.options.gates import Gates
 from treestab.options.model import Model
 from treestab.tree.rules import NONE
 from treestab.tree.training import refuse_what_preset_cannot_fit
-
-UNUSUAL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +30,25 @@ class DiffResult(TreeDiff):
     new: Dataset
     changes: Ints  # (2, changes): each row's position in the old and the new table, or NONE
     p_value: float
+    leaf_shift: float  # the most that an old leaf's mean moves, in its standard errors
     seed: int
-    scores: Floats | None  # at `parting`: the loss of [old, new split] on [old, new table]
-    cause: Cause | None
+    inputs: tuple[InputChange, ...]  # among the rows that were added, or given other predictors
+    explanations: tuple[Explanation, ...] = ()  # of the changes that the headline names
+
+    @property
+    def scores(self) -> Floats | None:
+        """Those of the first explanation."""
+        return self.explanations[0].scores if self.explanations else None
+
+    @property
+    def cause(self) -> Cause | None:
+        """That of the first explanation."""
+        return self.explanations[0].cause if self.explanations else None
+
+    @property
+    def max_shift(self) -> float:
+        """Over the old rows and the new ones, as `--max-shift` judges it."""
+        return max(rows.shift.max for rows in (self.judged, self.new_rows) if rows)
 
     @property
     def added(self) -> int:
@@ -49,18 +64,20 @@ class DiffResult(TreeDiff):
 
     @property
     def is_unusual(self) -> bool:
-        return self.p_value <= UNUSUAL
+        return unusual.is_unusual(self.p_value, self.leaf_shift)
 
     @property
     def is_too_small_to_test(self) -> bool:
-        return 0 < self.changes.shape[1] == self.revised < FEWEST_REVISIONS
+        return 0 < self.changes.shape[1] == self.revised < unusual.FEWEST_REVISIONS
 
     @property
     def second_table(self) -> Dataset:
         return self.new
 
     def findings(self, rule: str, gates: Gates) -> Iterator[Finding]:
-        if rule != "unusual":
+        if rule == "inputs":
+            yield from input_findings(self.inputs)
+        elif rule != "unusual":
             yield from super().findings(rule, gates)
         elif self.is_unusual:
             yield Finding(rule, size=self.p_value)
@@ -78,28 +95,19 @@ def diff(old: Dataset, new: Dataset, model: Model, by_id: bool, seed: int) -> Di
     pool = Fitted.of(refresh.pool, model)
     before = Fitted(old, pool.training.take(old_rows))
     after = Fitted(new, pool.training.take(refresh.new_rows))
-    trees = diff_trees(before, after, old_rows)
-    scores = cause = None
-    if step := trees.parting:
-        scores = _scores(before, after, step)
-        if step.change != "relabel":
-            cause = find_cause(before, after, pool, refresh, step)
-    return DiffResult(
-        **vars(trees),
+    arrived, profiles = refresh.arrived, [*map(Profile.of, old.predictors)]
+    result = DiffResult.between(
+        before,
+        after,
+        old_rows,
+        new_rows=arrived,
         new=new,
         changes=refresh.in_tables.changes,
-        p_value=p_value(pool, refresh.in_pool, seed),
+        p_value=unusual.p_value(pool, refresh.in_pool, seed),
+        leaf_shift=unusual.leaf_shift(before, after),
         seed=seed,
-        scores=scores,
-        cause=cause,
+        inputs=input_changes(profiles, new.predictors, arrived),
     )
-
-
-def _scores(before: Fitted, after: Fitted, step: Step) -> Floats:
-    sides = [(before, np.array([step.before])), (after, np.array([step.after]))]
-    return np.array(
-        [
-            [table.loss_under(rows_of, split.tree.forest, node)[0] for table, rows_of in sides]
-            for split, node in sides
-        ]
-    )
+    in_headline = dict.fromkeys(step for step in (result.parting, result.worst) if step)
+    explanations = tuple(explain(before, after, pool, refresh, step) for step in in_headline)
+    return replace(result, explanations=explanations)

@@ -17,8 +17,43 @@ from treestab.commands.diff.matching import Matching
 PERMUTATIONS, FEWER_PERMUTATIONS = 999, 199
 MANY_CHANGES = 5_000  # above which the fewer are drawn
 ENOUGH = 50  # permutations at least as extreme, after which the p-value is plainly large
-NEGLIGIBLE = 1e-18  # of the responses' sum of squares: a shift that is only rounding
+ROUNDING = 1e-18  # of the responses' sum of squares: a shift that is only rounding
 FEWEST_REVISIONS = 6  # n revisions alone cannot give a p-value below 2 / 2**n
+UNUSUAL = 0.05  # the p-value at or below which a refresh is more than chance
+NEGLIGIBLE = 0.5  # a `leaf_shift` below this is harmless, however certain
+
+
+def is_unusual(p_value: float, leaf_shift: float) -> bool:
+    return p_value <= UNUSUAL and leaf_shift >= NEGLIGIBLE
+
+
+def leaf_shift(before: Fitted, after: Fitted) -> float:
+    """The most that the refresh moves the mean of an old leaf, in that mean's standard errors.
+
+    A leaf's spread counts as at least that within all the leaves, since the search favours leaves
+    that are narrow by luck, and one row has no spread at all.
+    """
+    size, old_leaves = len(before.tree), before.placement.leaves
+    target, weights = before.training.cases.target, before.training.cases.weights()
+
+    def sums(leaves: Ints, terms: Floats) -> Floats:
+        """From (terms, rows) to (terms, nodes)."""
+        return np.array([np.bincount(leaves, term, size) for term in terms])
+
+    weight = np.bincount(old_leaves, weights, size)
+    mean = ratio(sums(old_leaves, target * weights), weight)
+    residuals = target - mean[:, old_leaves]
+    own = ratio(sums(old_leaves, (weights * residuals) ** 2), weight**2)
+    freedom = max(len(weights) - len(before.tree.leaves), 1)
+    pooled = ratio((weights * residuals**2).sum(axis=1, keepdims=True) / freedom, weight)
+    error = np.sqrt(np.maximum(own, pooled))
+
+    new, new_leaves = after.training.cases, before.tree.leaves_of(after.predictors)
+    excess = sums(new_leaves, (new.target - mean[:, new_leaves]) * new.weights())
+    shift = np.abs(ratio(excess, np.bincount(new_leaves, new.weights(), size)))
+    shift[shift**2 <= ROUNDING * mean**2] = 0
+    unbounded = np.where(shift > 0, np.inf, 0.0)
+    return float(np.divide(shift, error, out=unbounded, where=error > 0).max())
 
 
 def p_value(pool: Fitted, match: Matching, seed: int) -> float:
@@ -28,7 +63,7 @@ def p_value(pool: Fitted, match: Matching, seed: int) -> float:
     observed = sums.shift(
         sums.of(np.append(removed, revised[0])), sums.of(np.append(added, revised[1]))
     )
-    if observed <= NEGLIGIBLE * sums.squares:
+    if observed <= ROUNDING * sums.squares:
         return 1.0
 
     # Draws follow the rows' content, so that the order of the files cannot change them.

@@ -1,23 +1,30 @@
 """`diff`."""
 
+import math
 from collections.abc import Iterator
 
 from treestab.analysis.result import Finding
-from treestab.commands.diff.cause import Cause
+from treestab.commands.diff.cause import Cause, Explanation
 from treestab.commands.diff.result import DiffResult
+from treestab.commands.diff.unusual import UNUSUAL
 from treestab.render import replay
 from treestab.render.document import Block, Command, Grid, Heading, Paragraph
-from treestab.render.views import treediff
+from treestab.render.views import inputs, treediff
 from treestab.render.views.findings import EFFECTS, REPLAY
-from treestab.render.wording import FEW, count, listing, number, row_name, rule
+from treestab.render.wording import FEW, count, listing, number, row_name, rule, told_apart
 from treestab.tree.rules import NONE
+
+EXAMINED = "new row"
 
 
 def body(result: DiffResult, full: bool) -> Iterator[Block]:
     yield treediff.verdict(result)
     yield from refresh(result)
+    if result.new_rows:
+        yield from inputs.section(result.inputs, EXAMINED, full)
     yield from treediff.structure(result, full)
-    yield from parting(result, full)
+    for explanation in result.explanations:
+        yield from explained(result, explanation, full)
     yield from treediff.rows_and_predictions(result, full)
 
 
@@ -30,35 +37,45 @@ def refresh(result: DiffResult) -> Iterator[Block]:
         f"{count(result.added, 'row')} added, {result.removed:,} removed and "
         f"{result.revised:,} revised (matched by {matched})."
     )
-    p = f"p = {number(result.p_value, 2)}"
+    yield _unusual(result)
+
+
+def _evidence(result: DiffResult) -> str:
+    """The p-value, and beside it the size of the shift."""
+    size = f"by up to {number(result.leaf_shift, 2)} standard errors"
+    if math.isinf(result.leaf_shift):
+        size = "where they had no spread"
+    return f"p = {number(result.p_value, 2)}; the old leaves move {size}"
+
+
+def _unusual(result: DiffResult) -> Paragraph:
+    evidence = _evidence(result)
     if result.is_unusual:
-        yield Paragraph(
-            f"The refresh is unusual ({p}): it moves the tree's values more than chance would.",
-            "bad",
+        why = "it moves the tree's values more than chance would"
+        return Paragraph(f"The refresh is unusual ({evidence}): {why}.", "bad")
+    if result.is_too_small_to_test:
+        return Paragraph(
+            f"So few revisions are never unusual ({evidence}), however large; --max-shift "
+            "judges them."
         )
-    elif result.is_too_small_to_test:
-        yield Paragraph(
-            f"So few revisions are never unusual ({p}), however large; --max-shift judges them."
-        )
-    else:
-        yield Paragraph(
-            f"The refresh is not unusual ({p}): chance moves the tree's values as much.", "good"
-        )
+    why = "chance moves the tree's values as much"
+    if result.p_value <= UNUSUAL:
+        why = "the shift is more than chance, but too small to matter"
+    return Paragraph(f"The refresh is not unusual ({evidence}): {why}.", "good")
 
 
-def parting(result: DiffResult, full: bool) -> Iterator[Block]:
-    if (step := result.parting) is None or result.scores is None:
-        return
+def explained(result: DiffResult, explanation: Explanation, full: bool) -> Iterator[Block]:
+    step, loss = explanation.step, result.words.total
     splits = {"Old": result.before.split(step.before), "New": result.after.split(step.after)}
-    loss = result.words.total
+    on_old, on_new = map(told_apart, explanation.scores.T.tolist())
     cells = [
-        [name, rule(split, full=full), *map(number, scores)]
-        for (name, split), scores in zip(splits.items(), result.scores.tolist(), strict=True)
+        [name, rule(split, full=full), *scores]
+        for (name, split), *scores in zip(splits.items(), on_old, on_new, strict=True)
     ]
     yield Heading(f"Where the trees part: {step.path}")
     yield Grid(["", "Split", f"Old table's {loss}", f"New table's {loss}"], "wlrr", cells)
-    if result.cause:
-        yield Paragraph(cause(result, result.cause, full))
+    if explanation.cause:
+        yield Paragraph(cause(result, explanation.cause, full))
     elif step.change != "relabel":
         yield Paragraph("No cause was found short of the whole refresh.")
 
@@ -87,19 +104,20 @@ def _change(result: DiffResult, change: int) -> str:
 
 def describe(result: DiffResult, finding: Finding) -> str:
     if finding.rule == "unusual":
-        p_value = number(finding.size or 0, 4)
-        return f"the refresh moves the tree's values more than chance would (p = {p_value})."
+        return f"the refresh moves the tree's values more than chance would ({_evidence(result)})."
+    if finding.rule == "inputs":
+        return inputs.describe(result.inputs, finding, EXAMINED)
     why = cause_of(result, finding)
     text = f"the refresh {treediff.effect_on_rows(result, finding, 'old ')}."
     return text + (f" {cause(result, why)}" if why else "")
 
 
 def cause_of(result: DiffResult, finding: Finding) -> Cause | None:
-    """A cause is sought only where the trees first part."""
-    is_there = result.parting is not None and finding.node == result.parting.path
-    return result.cause if is_there and finding.rule in EFFECTS else None
+    """A cause is sought only for the changes that the headline names."""
+    causes = {each.step.path: each.cause for each in result.explanations}
+    return causes.get(finding.node or "") if finding.rule in EFFECTS else None
 
 
 def replay_of(result: DiffResult, finding: Finding) -> Command:
-    seed = [replay.option("seed", result.seed)] if result.seed else []
-    return replay.command(REPLAY, result, "diff", *seed, files=[result.new.origin.name])
+    files = [result.new.origin.name]
+    return replay.command(REPLAY, result, "diff", files=files, seed=result.seed or None)
