@@ -27,6 +27,7 @@ from treestab.render.wording import (
 from treestab.tree.rules import NONE
 
 MOST_NODES = 10
+LONG_NAME = 26  # a longer one may take a line of its own
 Column = tuple[str, str, list[str]]  # of a grid: its header, its alignment and its cells
 
 
@@ -110,8 +111,9 @@ def influential(result: LooResult, full: bool) -> Grid:
     worst = [int(line[0]) for line in lines]
     outcomes, unit = result.outcomes.take(np.array(worst)), _unit(result)
     paths = result.tree.structure.paths
+    names = [name_of(result, omission) for omission in worst]
     columns = [
-        (unit.capitalize(), "w", [short(name_of(result, omission), 24) for omission in worst]),
+        (unit.capitalize(), "l" if max(map(len, names)) > LONG_NAME else "w", names),
         ("Alike", "r", [_others(result, line[1:]) for line in lines]),
         *_about_omissions(result, worst),
         (
