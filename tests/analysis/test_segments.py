@@ -54,6 +54,8 @@ def test_a_share_has_wilson_s_interval():
     segment = only_segment(["no"] * 17 + ["yes"] * 3)
     expected = stats.binomtest(3, 20).proportion_ci(method="wilson")
     assert (segment.low["yes"], segment.high["yes"]) == pytest.approx(expected, rel=1e-4)
+    flags = only_segment([0] * 17 + [1] * 3)
+    assert (flags.low, flags.high) == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -64,8 +66,8 @@ def test_a_median_has_the_sign_test_s_interval(rows, ends):
     assert (segment.low, segment.high) == ends
 
 
-def test_leaves_of_one_row_each_have_no_interval():
-    result = treestab.fit(pd.DataFrame({"x": [1, 2], "y": [3, 5]}))
+def test_a_few_rows_with_no_spread_have_no_interval():
+    result = treestab.fit(pd.DataFrame({"x": [1, 2, 2], "y": [3, 5, 5]}))
     assert [each.high for each in result.segments] == [None, None]
     assert "too few rows" in repr(result)
 

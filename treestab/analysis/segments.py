@@ -74,10 +74,10 @@ def intervals(leaves: Frontier) -> Intervals:
     loss, sets = leaves.training.loss, leaves.sets
     shares = leaves.cases.weights() / sets.spread(leaves.summary.weight)
     effective_rows = 1 / sets.sum(shares**2)  # as many equal rows would be as precise
-    if loss.predicts_classes:
-        return _for_shares(leaves.summary.value, effective_rows[:, None])
     if loss.words.value == "median":
         return _for_medians(leaves, shares, effective_rows)
+    if ((leaves.cases.target == 0) | (leaves.cases.target == 1)).all():  # classes, or a flag
+        return _for_shares(leaves.summary.value, effective_rows[:, None])
     return _for_means(leaves, shares, effective_rows)
 
 
@@ -133,7 +133,7 @@ def _for_means(leaves: Frontier, shares: Floats, effective_rows: Floats) -> Inte
     else:
         half = t * np.sqrt(dispersion / weight)
         low, high = mean - half, mean + half
-    return Intervals(low[:, None], high[:, None], freedom > 0)
+    return Intervals(low[:, None], high[:, None], ~is_thin | (dispersion > 0))
 
 
 def _like_a_count(mean: Floats, step: Floats, t: Floats) -> tuple[Floats, Floats]:

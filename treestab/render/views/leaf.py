@@ -7,7 +7,15 @@ import numpy as np
 from treestab.commands.leaf import Against, LeafResult
 from treestab.render.document import Block, Grid, Heading, Paragraph, Verdict
 from treestab.render.views.tree import path_to
-from treestab.render.wording import Values, conditions, count, number, row_name
+from treestab.render.wording import (
+    EXACT_DIGITS,
+    Values,
+    conditions,
+    count,
+    number,
+    row_name,
+    told_apart,
+)
 
 MOST_ROWS = 20
 
@@ -59,6 +67,9 @@ def _cost(result: LeafResult, against: Against, values: Values) -> str:
         return f"{text}, since a rate of 0 rules out the counts that were seen."
     text += f", which is {number(abs(against.extra))} {'less' if against.extra < 0 else 'more'}"
     if formula := result.words.extra_cost:
-        terms = formula.format(size=number(result.weight), other=other, value=values(result.value))
+        assert isinstance(result.value, float) and isinstance(against.value, float)
+        # The sum needs more digits than a prediction shows.
+        other, value = told_apart([against.value, result.value], EXACT_DIGITS)
+        terms = formula.format(size=number(result.weight), other=other, value=value)
         text += ": " + terms.replace("- -", "+ ")
     return text + "."
