@@ -88,13 +88,13 @@ NOISE = [
     ("40 levels", 500, 20),
     ("150 levels", 500, 1),
 ]
-EFFECTS = [("numbers", 500, 25), ("numbers", 5000, 250)]
+EFFECTS = [("numbers", 500, 25), ("numbers", 5000, 250), ("40 levels", 5000, 250)]
 RELATIVITY = 2  # of the rows whose first predictor is in its top three tenths
 COLUMNS = 4
 
 
-def predictors(rng: np.random.Generator, kind: str, rows: int) -> pd.DataFrame:
-    frame = pd.DataFrame(rng.random((rows, COLUMNS))).add_prefix("x")
+def predictors(rng: np.random.Generator, kind: str, uniform: np.ndarray) -> pd.DataFrame:
+    frame = pd.DataFrame(uniform).add_prefix("x")
     if kind == "flags":
         return frame.round()
     if kind == "gaps":
@@ -111,8 +111,9 @@ def share_real(
     rng, (columns, rows, min_leaf) = np.random.default_rng(0), design
     real = splits = 0
     for _ in range(tables):
-        frame = predictors(rng, columns, rows)
-        drawn = kind.draw(rng, np.where(frame.iloc[:, 0] > 0.7, relativity, 1.0))
+        uniform = rng.random((rows, COLUMNS))
+        frame = predictors(rng, columns, uniform)
+        drawn = kind.draw(rng, np.where(uniform[:, 0] > 0.7, relativity, 1.0))
         if len(np.unique(drawn["y"])) == 1:
             continue
         options: dict[str, Any] = {name: name for name in drawn if name != "y"}
@@ -121,7 +122,9 @@ def share_real(
         root = treestab.fit(frame.assign(**drawn), min_gain=0, jobs=1, **options).tree.root
         if root.split:
             splits += 1
-            real += root.effect == "real" and (relativity == 1 or root.split.column == "x0")
+            real += root.effect == "real" and (
+                relativity == 1 or root.split.column == frame.columns[0]
+            )
     return real / max(splits, 1)
 
 

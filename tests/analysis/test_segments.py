@@ -43,10 +43,10 @@ def test_a_mean_has_student_s_interval():
 
 
 def test_rare_claims_have_poisson_s_interval_and_none_still_has_an_upper_end():
-    frame = pd.DataFrame({"x": np.arange(20_000) % 2, "y": 0})
+    frame = pd.DataFrame({"x": np.arange(20_000) % 2, "years": 0.5, "y": 0})
     frame.loc[1:23:2, "y"] = 1
-    none, twelve = treestab.fit(frame, loss="poisson").segments
-    ends = np.array([none.low, none.high, twelve.low, twelve.high]) * 10_000
+    none, twelve = treestab.fit(frame, exposure="years").segments
+    ends = np.array([none.low, none.high, twelve.low, twelve.high]) * 5000
     assert ends == pytest.approx([0, 3.689, 6.201, 20.962], rel=0.01)
 
 
