@@ -2,32 +2,50 @@
 
 from typing import Unpack
 
-from treestab.api.request import Options, Request
-from treestab.api.results import Shown
+from treestab.api.public import public
+from treestab.api.request import Options, Request, Values
 from treestab.commands.resample import result as command
 from treestab.data.load import Source
-from treestab.options.resample import Resampling
+from treestab.options.resample import Method, Resampling, Scope
 
 
-class Resample(Shown, command.ResampleResult):
-    """What `resample` returns."""
-
-
+@public(Resampling, Scope)
 def resample(
     data: Source,
+    y: Values | None = None,
     *,
-    method: str = Resampling.method,
+    method: Method = Resampling.method,
     replicates: int = Resampling.replicates,
     seed: int = Resampling.seed,
     fraction: float | None = None,
     noise: float | None = None,
     scheduler: str | None = None,
+    group: str | None = None,
+    at: Source | None = None,
+    splits: bool = Scope.splits,
     **options: Unpack[Options],
-) -> Resample:
-    """How often each split comes back from other samples, and how far predictions shift."""
-    request, how = (
-        Request("resample", options, data),
-        Resampling(method, replicates, seed, fraction, noise, scheduler),
-    )
+) -> command.ResampleResult:
+    """How often each split comes back from other samples, and how far predictions shift.
+
+    Returns
+    -------
+    ResampleResult
+        `survival` and `cuts` are by node, and `first_columns`, `used_anywhere` and `importance`
+        by column. `depths` has the columns and cuts chosen at each depth, and `sizes` the share
+        of trees with each number of leaves. `to_frame()` has each row's shift and band, and
+        `splits_frame()` every split of every sample's tree.
+
+    Examples
+    --------
+    >>> result = treestab.resample("diabetes.csv", max_depth=2, replicates=200)
+    >>> list(result.first_columns)[:2]
+    ['s5', 'bmi']
+    >>> result.cuts["root"].low < 4.6 < result.cuts["root"].high
+    True
+    """
+    request = Request("resample", options, data, at)
+    how = Resampling(method, replicates, seed, fraction, noise, scheduler)
     with request.working():
-        return request.finish(Resample, command.resample(request.fit(data), how))
+        fitted = request.fit(data, y, group=group)
+        new_rows = None if at is None else request.read_rows(at, fitted.data)
+        return request.complete(command.resample(fitted, how, new_rows, splits))

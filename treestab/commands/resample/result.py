@@ -1,24 +1,38 @@
 """`resample`: how often the tree comes back from other samples."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from treestab.analysis import subjects
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Finding, Result
+from treestab.analysis.treediff import Shifted
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
+from treestab.commands.resample import choices
+from treestab.commands.resample.bands import Gatherer, RowBands
 from treestab.commands.resample.cluster import on_cluster
-from treestab.commands.resample.replicates import Replicates, Resampler
-from treestab.options.gates import Gates
+from treestab.commands.resample.draws import Sampler
+from treestab.commands.resample.replicates import Resampler
+from treestab.commands.resample.splits import AllSplits
+from treestab.data.dataset import Records
+from treestab.options.gates import MAX_SHIFT, Gates
+from treestab.options.model import DEPTH_LIMIT
 from treestab.options.resample import Resampling
 from treestab.tree.rules import NONE
-from treestab.work import in_parallel, report_progress
+from treestab.tree.tree import Tree
+from treestab.work import in_processes
 
-BAND = (0.025, 0.975)
-BAND_REPLICATES = 2000  # a band rests on at most this many, so that its memory is bounded
-BATCHES_AT_ONCE = 16
+if TYPE_CHECKING:
+    import pandas as pd
+
+ACTIVITY = "Resampling"
+MOST_SPLITS_KEPT = 250_000  # of all the samples' trees together, unless --splits asks for them all
+FEWEST_LEVELS_KEPT = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +41,30 @@ class ResampleResult(Result):
 
     tree: TreeView
     resampling: Resampling  # with the noise or the fraction that was used
-    survival: Floats  # per node: the share of replicates with no flip at or above it
-    first_column: Ints  # per replicate: the predictor of the first split, or NONE
-    first_threshold: Floats  # per replicate; NaN unless the first split has one
-    used_anywhere: dict[str, float]
-    predictions: Floats  # per row, from the original tree; for classes, the likeliest one's share
-    row_shifts: Floats  # per row: the mean absolute shift
-    band: Floats  # (2, rows)
+    rows: RowBands
+    at: RowBands | None
+    lists_splits: bool  # whether the CSV holds splits, and not rows
+    node_survival: Floats  # (nodes,): the share of samples with no flip at or above each
     agreement: float  # the mean adjusted Rand index of the leaf partitions
+    leaf_counts: Ints  # (samples,)
+    gains: Floats  # (samples, columns): what each tree's splits on each column save
+    sample_splits: AllSplits  # of very large trees, only the upper levels'
+
+    @property
+    def second_table(self) -> Records | None:
+        return self.at.records if self.at else None
+
+    @property
+    def predictions(self) -> Floats:
+        return self.rows.predictions
+
+    @property
+    def row_shifts(self) -> Floats:
+        return self.rows.shifts
+
+    @property
+    def band(self) -> Floats:
+        return self.rows.band
 
     @property
     def replicates(self) -> int:
@@ -42,97 +72,152 @@ class ResampleResult(Result):
 
     @property
     def kept(self) -> float:
-        return float(self.survival[0])
-
-    @property
-    def survival_error(self) -> Floats:
-        return np.sqrt(self.survival * (1 - self.survival) / self.replicates)
+        """The share of samples in which the first split survives."""
+        return float(self.node_survival[0])
 
     @property
     def mean_abs_shift(self) -> float:
         return float(self.row_shifts.mean())
 
     @property
+    def survival(self) -> Floats:
+        return self.node_survival
+
+    @cached_property
+    def survival_error(self) -> dict[str, float]:
+        """The Monte Carlo standard error of each split's survival."""
+        return self._by_split(
+            np.sqrt(self.node_survival * (1 - self.node_survival) / self.replicates)
+        )
+
+    @cached_property
+    def cuts(self) -> dict[str, choices.Cuts]:
+        """For each split, where the trees that reach its node and use its column cut that."""
+        return choices.cuts_by_node(self.data, self.tree.structure, self.sample_splits)
+
+    @cached_property
+    def depths(self) -> list[dict[str, choices.Choice]]:
+        """For each depth from the root's, the columns chosen there and their cuts."""
+        return choices.choices_by_depth(self.data, self.sample_splits, self.replicates)
+
+    @cached_property
+    def importance(self) -> dict[str, choices.Importance]:
+        """Each column's share of what a tree's splits save, with its spread, largest first."""
+        return choices.importance(self.data, self.tree.structure, self.gains)
+
+    @property
+    def sizes(self) -> dict[int, float]:
+        """The share of samples whose tree has each number of leaves."""
+        sizes, counts = np.unique(self.leaf_counts, return_counts=True)
+        return dict(zip(sizes.tolist(), (counts / self.replicates).tolist(), strict=True))
+
+    @property
     def first_columns(self) -> dict[str, float]:
-        """Each column's share of first splits, largest first. Replicates with none are left out."""
-        counts = np.bincount(self.first_column[self.first_column != NONE])
-        return _shares([column.name for column in self.data.predictors], counts, self.replicates)
+        """Each column's share of first splits, largest first. Samples with none are left out."""
+        return self._shares(np.bincount(self.first_column[self.first_column != NONE]))
+
+    @property
+    def used_anywhere(self) -> dict[str, float]:
+        """The share of samples whose tree uses each column, largest first."""
+        return self._shares(np.count_nonzero(self.gains, axis=0))
+
+    @cached_property
+    def first_column(self) -> Ints:
+        """(samples,): the predictor of each tree's first split, or NONE."""
+        splits, columns = self.sample_splits, np.full(self.replicates, NONE)
+        is_first = splits.places.depth == 0
+        columns[splits.places.sample[is_first]] = splits.column[is_first]
+        return columns
+
+    @property
+    def has_every_split(self) -> bool:
+        return len(self.sample_splits) == int((self.leaf_counts - 1).sum())
+
+    def splits_frame(self) -> "pd.DataFrame":
+        """Every split of every sample's tree: what `--splits --format csv` prints."""
+        return replace(self, lists_splits=True).to_frame()
 
     def findings(self, rule: str, gates: Gates) -> Iterator[Finding]:
-        for row in self.beyond_max_shift(self.row_shifts, gates).tolist():
-            yield Finding(rule, size=float(self.row_shifts[row]), positions=(row,))
+        return self._shift_findings(gates) if rule == MAX_SHIFT else self._rare_splits(rule, gates)
+
+    def _shift_findings(self, gates: Gates) -> Iterator[Finding]:
+        """One for each row of the data, and one for all the rows of `--at`."""
+        for table in filter(None, (self.rows, self.at)):
+            shifts = table.relative_shifts if gates.shift_is_relative else table.shifts
+            beyond = self.beyond_max_shift(shifts, gates).tolist()
+            if table is self.rows:
+                for row in beyond:
+                    yield Finding(MAX_SHIFT, size=float(shifts[row]), positions=(row,))
+            elif beyond:
+                size = float(shifts.max())
+                yield Shifted(
+                    MAX_SHIFT, None, "--at", size, records=table.records, beyond=tuple(beyond)
+                )
+
+    def _rare_splits(self, rule: str, gates: Gates) -> Iterator[Finding]:
+        """Shallowest first. A tree with no split is judged by how often it stays a single leaf."""
+        tree = self.tree.structure
+        judged = tree.splits.tolist() or [0]
+        for index in sorted(judged, key=lambda index: tree.nodes.depth[index]):
+            survival = float(self.node_survival[index])
+            if tree.nodes.depth[index] < gates.levels and survival < (gates.min_survival or 0):
+                node = self.tree.node(index)
+                subject = subjects.of_split(node) if node.split else "no split"
+                yield Finding(rule, node.path, subject, survival)
+
+    def _by_split(self, figures: Floats) -> dict[str, float]:
+        tree = self.tree.structure
+        return {tree.paths[node]: float(figures[node]) for node in tree.splits}
+
+    def _shares(self, counts: Ints) -> dict[str, float]:
+        return {
+            self.data.predictors[column].name: int(counts[column]) / self.replicates
+            for column in np.argsort(-counts, kind="stable")
+            if counts[column]
+        }
 
 
-def resample(fitted: Fitted, resampling: Resampling) -> ResampleResult:
-    resampler = Resampler.of(fitted, resampling)
-    count, rows = resampling.replicates, len(fitted.data)
-    survived, used = np.zeros(len(fitted.tree)), np.zeros(len(fitted.data.predictors), dtype=int)
-    shifts, tails = np.zeros(rows), _Tails(rows, min(count, BAND_REPLICATES))
-    first_columns, thresholds, agreement = [], [], 0.0
-    for batch in _batches(resampler):
-        survived += batch.survived
-        used += batch.used
-        shifts += batch.shifts
-        agreement += batch.agreement
-        tails.add(batch.predictions)
-        first_columns += batch.first_column.tolist()
-        thresholds += batch.first_threshold.tolist()
-        report_progress("Resampling", len(thresholds) / count)
+def resample(
+    fitted: Fitted, resampling: Resampling, at: Records | None = None, lists_splits: bool = False
+) -> ResampleResult:
+    """Refit to other samples of the rows, or of the data's groups if it has any."""
+    data, tree, samples = fitted.data, fitted.tree, resampling.replicates
+    levels_kept = DEPTH_LIMIT if lists_splits else _levels_to_keep(tree, samples)
+    sampler = Sampler.of(data, fitted.training, resampling)
+    tables = [Gatherer(records, tree, samples) for records in (data, at) if records is not None]
+    resampler = Resampler(sampler, tree, [table.profiles for table in tables], levels_kept)
+    if resampling.scheduler:
+        parts = on_cluster(resampling.scheduler, resampler.run, resampler.parts(), ACTIVITY)
+    else:
+        parts = in_processes(resampler.run, resampler.parts(), ACTIVITY)
+
+    survived, agreement = np.zeros(len(tree)), 0.0
+    sizes, gains, splits = [], [], []
+    for part in parts:
+        survived += part.survived
+        agreement += part.agreement
+        sizes.append(part.sizes)
+        gains.append(part.gains)
+        splits.append(part.splits)
+        for table, routed in zip(tables, part.routed, strict=True):
+            table.add(routed)
     return ResampleResult(
         tree=TreeView(fitted),
-        resampling=resampler.resampling,
-        survival=survived / count,
-        first_column=np.array(first_columns),
-        first_threshold=np.array(thresholds),
-        used_anywhere=_shares([column.name for column in fitted.data.predictors], used, count),
-        predictions=fitted.predictions.max(axis=1),
-        row_shifts=shifts / count,
-        band=tails.band(),
-        agreement=agreement / count,
-        data=fitted.data,
+        resampling=sampler.resampling,
+        rows=tables[0].finish(),
+        at=None if at is None else tables[1].finish(),
+        lists_splits=lists_splits,
+        node_survival=survived / samples,
+        agreement=agreement / samples,
+        leaf_counts=np.concatenate(sizes),
+        gains=np.concatenate(gains),
+        sample_splits=AllSplits(data, splits, tree.forest.upper_takes_equal),
+        data=data,
         model=fitted.model,
     )
 
 
-def _batches(resampler: Resampler) -> Iterator[Replicates]:
-    """In order, and only a few at a time, so that finished ones cannot pile up."""
-    numbers = range(resampler.batches)
-    if address := resampler.resampling.scheduler:
-        yield from on_cluster(address, resampler)
-        return
-    for start in numbers[::BATCHES_AT_ONCE]:
-        yield from in_parallel(resampler.run, numbers[start : start + BATCHES_AT_ONCE])
-
-
-def _shares(names: list[str], counts: Ints, total: int) -> dict[str, float]:
-    order = np.argsort(-counts, kind="stable")
-    return {names[column]: int(counts[column]) / total for column in order if counts[column]}
-
-
-class _Tails:
-    """Each row's lowest and highest predictions: all that the band's exact quantiles need."""
-
-    def __init__(self, rows: int, replicates: int) -> None:
-        self._wanted = replicates
-        self._place = BAND[0] * (replicates - 1)
-        self._tail = int(self._place) + 2
-        self._kept = np.empty((rows, 2 * self._tail + 36))
-        self._filled = 0
-
-    def add(self, predictions: Floats) -> None:
-        predictions = predictions[: self._wanted]
-        self._wanted -= len(predictions)
-        while len(predictions):
-            if self._filled == self._kept.shape[1]:
-                self._kept.sort(axis=1)
-                self._kept[:, self._tail : 2 * self._tail] = self._kept[:, -self._tail :]
-                self._filled = 2 * self._tail
-            taken, predictions = np.split(predictions, [self._kept.shape[1] - self._filled])
-            self._kept[:, self._filled : self._filled + len(taken)] = taken.T
-            self._filled += len(taken)
-
-    def band(self) -> Floats:
-        ordered = np.sort(self._kept[:, : self._filled], axis=1)
-        low, high = int(np.floor(self._place)), int(np.ceil(self._place))
-        near, far = ordered[:, [low, -1 - low]].T, ordered[:, [high, -1 - high]].T
-        return np.asarray(near + (far - near) * (self._place - low))
+def _levels_to_keep(tree: Tree, samples: int) -> int:
+    """How many levels of splits fit in MOST_SPLITS_KEPT, for trees like this one."""
+    depths, most = np.sort(tree.nodes.depth[tree.splits]), MOST_SPLITS_KEPT // samples
+    return max(int(depths[most]), FEWEST_LEVELS_KEPT) if len(depths) > most else DEPTH_LIMIT

@@ -1,13 +1,18 @@
 """`resample`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from treestab.analysis.result import Finding
-from treestab.arrays import Floats, Ints
+from treestab.analysis.treediff import Shifted
+from treestab.arrays import Floats, Groups, Ints
+from treestab.commands.resample.bands import RowBands
 from treestab.commands.resample.result import ResampleResult
+from treestab.options.gates import MIN_SURVIVAL
 from treestab.render import replay
 from treestab.render.document import (
     Block,
@@ -20,12 +25,12 @@ from treestab.render.document import (
     Tone,
     Verdict,
 )
-from treestab.render.views.findings import REPLAY
+from treestab.render.views import choices
+from treestab.render.views.findings import REPLAY, shift
 from treestab.render.views.tree import levels_to_show, subject
 from treestab.render.wording import (
     Values,
     count,
-    date,
     number,
     percent,
     row_name,
@@ -33,9 +38,10 @@ from treestab.render.wording import (
     rule,
     sentence,
     short,
+    verb,
 )
+from treestab.tree.tree import ROOT
 
-MOST_COLUMNS = 8
 MOST_ROWS = 5
 BINS = 8
 BAR = 30
@@ -49,28 +55,19 @@ def body(result: ResampleResult, full: bool) -> Iterator[Block]:
         yield Heading("Survival (no flip at or above the split)")
         yield survival(result, full)
     if result.used_anywhere:
-        yield Heading("Columns")
-        yield columns(result, full)
-    for name, labels, counts in histograms(result):
-        yield Heading(f"First-split thresholds on {short(name)}")
-        width, unit = max(map(len, labels)), counts.max() / BAR
-        bars = [
-            f"{'█' * int(np.ceil(amount / unit))} {amount:,}" if amount else "" for amount in counts
-        ]
-        yield Outline(
-            [
-                Line(f"{label:>{width}}  ", "", [(bar, "plain")], "plain")
-                for label, bar in zip(labels, bars, strict=True)
-            ]
-        )
+        yield Heading("What the samples' trees choose")
+        yield choices.depths(result, full)
+        yield from _drawn_histograms(result) if full else ()
+        yield Heading("Importance (a column's share of the loss that a tree saves)")
+        yield choices.columns(result, full)
+    yield choices.sizes(result)
     yield Heading("Predictions")
     yield predictions(result)
-    yield _least_steady(result)
+    yield _least_steady(result, result.at or result.rows)
 
 
 def verdict(result: ResampleResult, named: bool = True) -> Verdict:
-    split, kept = result.tree.root.split, result.kept
-    which = sentence(subject("root", split, named)) if split else "The single leaf"
+    which, kept = sentence(_named(result, ROOT, named)), result.kept
     kind = {"bootstrap": "bootstrap sample", "subsample": "subsample", "noise": "jittered sample"}
     tone: Tone = "good" if kept >= 0.9 else "warn" if kept >= 0.5 else "bad"
     samples = count(result.replicates, kind[result.resampling.method])
@@ -78,57 +75,47 @@ def verdict(result: ResampleResult, named: bool = True) -> Verdict:
 
 
 def method(result: ResampleResult) -> Paragraph:
-    how = result.resampling
+    how, groups = result.resampling, result.data.groups
+    units = f"the groups of {short(groups.name)}" if groups else "the rows"
     text = {
-        "bootstrap": "draws the rows with replacement",
-        "subsample": f"draws {percent(how.fraction or 0)} of the rows",
-        "noise": (
-            f"adds normal noise of standard deviation {number(how.noise or 0, 4)} to the response"
-        ),
+        "bootstrap": f"draws {units} with replacement",
+        "subsample": f"draws {percent(how.fraction or 0)} of {units}",
+        "noise": f"adds noise of standard deviation {number(how.noise or 0, 4)} to the response",
     }[how.method]
     return Paragraph(f"Each {text} (seed {how.seed}).", "quiet")
 
 
 def survival(result: ResampleResult, full: bool) -> Grid:
-    tree, verdicts, errors = result.tree, result.tree.verdicts(), result.survival_error
-    levels = levels_to_show(tree, full)
-    shown = [node for node in verdicts if tree.structure.nodes.depth[node] < levels]
+    tree, levels = result.tree.structure, levels_to_show(result.tree, full)
+    shown = {tree.paths[node]: node for node in tree.splits if tree.nodes.depth[node] < levels}
     cells = [
         [
-            tree.structure.paths[node],
-            rule(tree.split(node), full=full),
-            verdicts[node],
-            f"{result.survival[node]:.1%}",
-            f"{errors[node]:.1%}",
+            path,
+            rule(result.tree.split(node), full=full),
+            percent(result.node_survival[node]),
+            choices.interval(result, result.cuts[path]),
+            f"{result.cuts[path].count:,}",
         ]
-        for node in shown
+        for path, node in shown.items()
     ]
-    note = f"The highest {len(shown)} of {len(verdicts):,} splits; --full shows them all."
-    headers = ["Node", "Split", "Verdict", "Survives", "Monte Carlo error"]
-    return Grid(headers, "wlwrr", cells, note=note if len(shown) < len(verdicts) else "")
-
-
-def columns(result: ResampleResult, full: bool) -> Grid:
-    first, names = result.first_columns, list({**result.first_columns, **result.used_anywhere})
-    shown = names if full else names[:MOST_COLUMNS]
-    cells = [
-        [short(name), percent(first.get(name, 0)), percent(result.used_anywhere[name])]
-        for name in shown
+    error = max(result.survival_error[path] for path in shown)
+    notes = [
+        "An interval rests on the samples whose tree reaches the node and cuts the same column.",
+        f"Survival has a Monte Carlo error of up to {number(100 * error, 2)} points.",
     ]
-    note = (
-        f"{len(shown)} of the {len(names)} columns that were used."
-        if len(shown) < len(names)
-        else ""
-    )
-    return Grid(["Column", "First split", "Used anywhere"], "lrr", cells, note=note)
+    if len(shown) < len(tree.splits):
+        notes.append(f"The highest {len(shown)} of {len(tree.splits):,} splits; --full shows all.")
+    headers = ["Node", "Split", "Survives", "Cut, 95% interval", "Samples"]
+    return Grid(headers, "wlrwr", cells, note=" ".join(notes))
 
 
 def thresholds_by_column(result: ResampleResult) -> dict[str, Floats]:
     """The first split's thresholds on each numeric or date column that took it, commonest first."""
-    found = {}
+    found, splits = {}, result.sample_splits
+    are_first = (splits.places.depth == 0) & np.isfinite(splits.threshold)
     for index, column in enumerate(result.data.predictors):
-        thresholds = result.first_threshold[result.first_column == index]
-        if not column.levels and len(thresholds := thresholds[~np.isnan(thresholds)]):
+        thresholds = splits.threshold[are_first & (splits.column == index)]
+        if not column.levels and len(thresholds):
             found[column.name] = thresholds
     return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
@@ -147,51 +134,82 @@ def histograms(result: ResampleResult) -> Iterator[tuple[str, list[str], Ints]]:
             counts = np.bincount(
                 np.searchsorted(values[1:-1], thresholds, side="right"), minlength=BINS
             )
-        labels = _told_apart(values, name in dates)
+        labels = choices.cut_labels(values.tolist(), name in dates)
         if len(labels) > len(counts):
             labels = [f"{low} to {high}" for low, high in pairwise(labels)]
         yield name, labels, counts
 
 
-def _told_apart(values: Floats, are_dates: bool) -> list[str]:
-    if are_dates:
-        return [
-            date(round(value))[: 10 if np.ptp(values) > BINS * 86400 else None] for value in values
-        ]
-    for digits in range(4, 18):
-        if len(set(labels := [number(value, digits) for value in values])) == len(values):
-            break
-    return labels
+def _drawn_histograms(result: ResampleResult) -> Iterator[Block]:
+    for name, labels, counts in histograms(result):
+        yield Heading(f"First-split thresholds on {short(name)}")
+        width, unit = max(map(len, labels)), counts.max() / BAR
+        lines = []
+        for label, amount in zip(labels, counts, strict=True):
+            bar = f"{'█' * int(np.ceil(amount / unit))} {amount:,}" if amount else ""
+            lines.append(Line(f"{label:>{width}}  ", "", [(bar, "plain")], "plain"))
+        yield Outline(lines)
 
 
 def predictions(result: ResampleResult) -> Paragraph:
+    shift = f"A prediction shifts by {number(result.mean_abs_shift, 4)} on average"
+    if result.at and len(result.at.shifts):
+        name = short(result.at.records.origin.name)
+        shift += f", and by {number(result.at.shifts.mean(), 4)} for the rows of {name}"
     return Paragraph(
-        f"A prediction shifts by {number(result.mean_abs_shift, 4)} on average. The leaf "
-        f"partitions agree at {result.agreement:.2f} (adjusted Rand index: 1 is identical, 0 is "
-        "chance)."
+        f"{shift}. The leaf partitions agree at {result.agreement:.2f} (adjusted Rand index: 1 is "
+        "identical, 0 is chance)."
     )
 
 
-def _least_steady(result: ResampleResult) -> Grid:
-    values = Values(result.data)
-    cells = [
-        [
-            row_name(result.data, row),
-            values(result.predictions[row]),
-            number(result.row_shifts[row], 4),
-            *map(values, result.band[:, row]),
-        ]
-        for row in np.argsort(-result.row_shifts, kind="stable")[:MOST_ROWS]
+def _least_steady(result: ResampleResult, rows: RowBands) -> Grid:
+    """Rows with the same figures share a line."""
+    values, cells = Values(result.data), []
+    order = np.lexsort([*rows.band, rows.predictions, -rows.shifts])
+    runs = Groups.of_equal(rows.shifts[order], rows.predictions[order], *rows.band[:, order])
+    for row, alike in zip(order[runs.starts][:MOST_ROWS], runs.counts, strict=False):
+        name = row_name(rows.records, row) + (f" and {alike - 1:,} more" if alike > 1 else "")
+        figures = [values(rows.predictions[row]), number(rows.shifts[row], 4)]
+        cells.append([name, *figures, *map(values, rows.band[:, row])])
+    headers = [
+        "New row" if rows is result.at else "Row",
+        "Share of likeliest class" if result.data.response.levels else "Prediction",
+        "Mean shift",
+        "95% band from",
+        "to",
     ]
-    prediction = "Share of likeliest class" if result.data.response.levels else "Prediction"
-    headers = ["Row", prediction, "Mean shift", "95% band from", "to"]
     return Grid(headers, "lrrrr", cells, note="The least steady rows; --format csv lists them all.")
 
 
 def describe(result: ResampleResult, finding: Finding) -> str:
-    rows, size = rows_named(result.data, finding.positions), number(finding.size or 0, 4)
-    return f"the prediction for {rows} shifts by {size} on average."
+    if finding.rule == MIN_SURVIVAL:
+        which = _named(result, finding.node or ROOT, named=True)
+        return f"{which} survives in only {number(100 * (finding.size or 0), 3)}% of the samples."
+    if isinstance(finding, Shifted):
+        table = short(finding.records.origin.name)
+        rows = f"{rows_named(finding.records, finding.beyond[:1])} of {table}"
+        others = len(finding.beyond) - 1
+        more = (
+            f", and {count(others, 'other row')} {verb(others, 'are')} over the limit"
+            if others
+            else ""
+        )
+        return f"the prediction for {rows} shifts {shift(finding)} on average{more}."
+    rows = rows_named(result.data, finding.positions)
+    return f"the prediction for {rows} shifts {shift(finding)} on average."
 
 
 def replay_of(result: ResampleResult, finding: Finding) -> Command:
-    return replay.command(REPLAY, result, "resample", *replay.resampling(result.resampling))
+    at = finding.records.origin.name if isinstance(finding, Shifted) else None
+    return replay.command(REPLAY, result, "resample", **drawn_as(result), at=at)
+
+
+def drawn_as(result: ResampleResult) -> dict[str, Any]:
+    """The keywords that draw the same samples again."""
+    group = result.data.groups and result.data.groups.name
+    return replay.changed(replace(result.resampling, scheduler=None)) | {"group": group}
+
+
+def _named(result: ResampleResult, path: str, named: bool) -> str:
+    split = result.tree.split(result.tree.structure.find(path))
+    return subject(path, split, named) if split else "the single leaf"

@@ -1,0 +1,30 @@
+"""The groups of `--group`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treestab.arrays import Ints
+from treestab.data.dataset import Dataset
+from treestab.errors import InputError
+
+
+class Grouping(NamedTuple):
+    """Each group's name, and each row's group as a position among the names."""
+
+    names: tuple[str, ...]
+    of_row: Ints
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Grouping":
+        column = data.groups
+        assert column
+        if len(gaps := np.flatnonzero(np.isnan(column.values))):
+            raise InputError(
+                f"Row {data.rows[gaps[0]]} has no {column.name!r}, and --group needs one in "
+                "every row."
+            )
+        codes, of_row = np.unique(column.values.astype(np.intp), return_inverse=True)
+        if len(codes) < 2:
+            raise InputError(f"--group needs at least two groups, and {column.name!r} has one.")
+        return cls(tuple(column.levels[code] for code in codes), of_row)
