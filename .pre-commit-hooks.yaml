@@ -6,4 +6,4 @@
   # The data file is named in `args`, so that a change to the settings or the baseline checks it too.
   args: [loo, data.csv]
   pass_filenames: false
-  files: '(?i)\.(csv|tsv|txt|xlsx|parquet|toml|json)$'
+  files: '(?i)\.(csv|tsv|tab|txt|dat|data|xlsx|xlsm|xlsb|xls|ods|parquet|pq|toml|json|gz|bz2|xz|zst|zip)$'

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from treestab.errors import InputError
+from treestab.errors import CheckFailed, InputError
 from treestab.version import __version__
 
 if TYPE_CHECKING:
@@ -15,13 +15,49 @@ if TYPE_CHECKING:
     from treestab.api.predict import predict
     from treestab.api.report import report
     from treestab.api.resample import resample
+    from treestab.api.results import (
+        Check,
+        DiffResult,
+        Finding,
+        FitResult,
+        LeafResult,
+        LooResult,
+        Node,
+        PerturbResult,
+        PredictResult,
+        ReportResult,
+        ResampleResult,
+        Result,
+        Segment,
+        Split,
+        TippingResult,
+        TreeView,
+        TuneResult,
+    )
     from treestab.api.tipping import tipping
     from treestab.api.tune import tune
     from treestab.api.update import update
 
-
 __all__ = [
+    "Check",
+    "CheckFailed",
+    "DiffResult",
+    "Finding",
+    "FitResult",
     "InputError",
+    "LeafResult",
+    "LooResult",
+    "Node",
+    "PerturbResult",
+    "PredictResult",
+    "ReportResult",
+    "ResampleResult",
+    "Result",
+    "Segment",
+    "Split",
+    "TippingResult",
+    "TreeView",
+    "TuneResult",
     "__version__",
     "diff",
     "fit",
@@ -41,7 +77,8 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         # On first use, so that `treestab --help` imports neither NumPy nor pandas.
         if name in __all__:
-            return getattr(import_module(f"treestab.api.{name}"), name)
+            module = name if name.islower() else "results"
+            return getattr(import_module(f"treestab.api.{module}"), name)
         raise AttributeError(f"module 'treestab' has no attribute {name!r}")
 
     def __dir__():

@@ -12,6 +12,10 @@ class InputError(ValueError):
         self.as_flags = message  # the library respells the flags in `str(error)` as keywords
 
 
+class CheckFailed(AssertionError):
+    """What `result.check.raise_if_failed()` raises. The message lists the findings."""
+
+
 class Fault(RuntimeError):
     """treestab has caught itself in a mistake."""
 

@@ -2,30 +2,51 @@
 
 import os
 import shutil
+import stat
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from treestab.errors import InputError
 
 
 def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
+    """Replace a file in one step. A stream, such as /dev/stdout, is added to instead."""
     try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout or a named pipe
-            with path.open("wb") as stream:
-                stream.writelines(chunks)
+        if (stream := _open_stream(path)) is None:
+            _replace(Path(os.path.realpath(path)), chunks)
             return
-        target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-        try:
-            with draft.open("xb") as stream:
-                stream.writelines(chunks)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with suppress(BrokenPipeError), stream:  # the reader has what it wanted
+            stream.writelines(chunks)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+def _open_stream(path: Path) -> BinaryIO | None:
+    """None for an ordinary file, unless the shell has opened that file for us."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    for ours in filter(None, (sys.__stdout__, sys.__stderr__)):
+        if os.path.samestat(status, os.fstat(ours.fileno())):
+            return os.fdopen(os.dup(ours.fileno()), "wb")
+    is_descriptor = os.path.realpath(path.parent) == os.path.realpath("/dev/fd")
+    return path.open("ab") if is_descriptor or not stat.S_ISREG(status.st_mode) else None
+
+
+def _replace(target: Path, chunks: Iterable[bytes]) -> None:
+    draft = target.with_name(f".treestab-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            stream.writelines(chunks)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def refuse_to_overwrite(outputs: Iterable[object], inputs: Iterable[object]) -> None:
@@ -39,7 +60,13 @@ def refuse_to_overwrite(outputs: Iterable[object], inputs: Iterable[object]) -> 
     taken = paths(inputs)
     for output in paths(outputs):
         for other in taken:
-            both_exist = output.is_file() and other.is_file()
-            if output.samefile(other) if both_exist else output.resolve() == other.resolve():
+            if _are_one_file(output, other):
                 raise InputError(f"Writing to {output} would destroy {other}. Choose another name.")
         taken.append(output)
+
+
+def _are_one_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other) and one.is_file()
+    except OSError:  # one of them is yet to be written, or cannot be
+        return os.path.realpath(one) == os.path.realpath(other)

@@ -1,7 +1,9 @@
 """The command line as a user meets it."""
 
 import csv
+import inspect
 import io
+import json
 import os
 import pty
 import re
@@ -15,7 +17,7 @@ import pytest
 
 import treestab
 from benchmarks.shapes import table
-from treestab.api.request import Options
+from tests.conftest import ROOT
 from treestab.cli.commands import COMMANDS
 from treestab.options.running import FORMATS
 
@@ -56,7 +58,7 @@ def test_every_command_in_every_format(cli, command, form, data):
     assert "penguins.csv" in ran.said
     if form == "text":
         assert max(map(len, ran.out.splitlines())) <= 80
-        assert len(ran.out.splitlines()) < 170
+        assert len(ran.out.splitlines()) < 200
     if form == "csv":
         assert len({len(row) for row in csv.reader(io.StringIO(ran.out))}) == 1
 
@@ -115,6 +117,12 @@ def test_csv_is_the_frame_at_full_precision(cli):
         ("tipping data.csv --node L --row 6", "not in node L"),
         ("resample data.csv --noise 1", "--method noise"),
         ("resample penguins.csv --method noise", "numeric response"),
+        (f"resample data.csv --seed {2**127} --format json", "--seed is too large"),
+        (f"fit data.csv --min-leaf {10**400}", "--min-leaf is too large"),
+        ("loo data.csv -o out.sql", "cannot write .sql"),
+        ("loo data.csv --format sql", "'sql' is not one of"),
+        ("fit data.csv --save data.csv", "destroy"),
+        ("fit data.csv --save a.json -o a.json", "destroy"),
         ("predict - -", "standard input"),
     ],
 )
@@ -180,6 +188,41 @@ def test_remembered_options_give_way_to_those_that_contradict_them(cli):
     cli("fit diabetes.csv --cp 0.01 --features age,bmi,bp")
     used = cli("perturb --row 1 --omit --ccp-alpha 5 --ignore BMI --format json").json["input"]
     assert (list(used["predictors"]), used["settings"]["cp"]) == (["age", "bp"], None)
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {"data": 3},
+        {"options": 3},
+        *(
+            {"options": {name: value}}
+            for name in ("target", "features", "max_depth", "like")
+            for value in ({}, [[1]], None, True)
+        ),
+    ],
+)
+def test_a_damaged_last_fit_is_exit_2(cli, stored):
+    Path(".treestab").mkdir()
+    sound = {"version": 1, "data": "data.csv", "options": {}}
+    Path(".treestab/last-fit.json").write_text(json.dumps(sound | stored))
+    ran = cli("perturb --row 1 --omit")
+    assert ran.code == 2 and "Cannot read .treestab/last-fit.json" in ran.said
+
+
+def test_the_pre_commit_hook_sees_every_kind_of_data_file():
+    hooks = (ROOT / ".pre-commit-hooks.yaml").read_text()
+    pattern = re.search("files: '(.*)'", hooks)[1]
+    names = [
+        "data.csv.gz",
+        "a/DATA.CSV",
+        "a.tsv.gz",
+        "a.xlsx",
+        "a.parquet",
+        "treestab.toml",
+        "a.py",
+    ]
+    assert [name for name in names if not re.search(pattern, name)] == ["a.py"]
 
 
 def test_a_folder_that_cannot_be_written_to_does_not_stop_a_fit(cli):
@@ -258,9 +301,11 @@ def test_help_has_an_example_and_names_the_library_s_options(cli, command):
     text = cli(f"{command.name} --help").out
     assert f"Examples:\n  treestab {command.name} " in text
     assert max(map(len, text.splitlines())) <= 80
-    library = {*Options.__annotations__, *getattr(treestab, command.name).__annotations__}
+    library = inspect.signature(getattr(treestab, command.name)).parameters.keys()
     only_here = {"format", "output", "full", "junit", "config", "no_config"}
-    assert {param.name for param in command.params} - library <= only_here
+    assert {
+        name for name, each in command.options.items() if not each.hidden
+    } - library <= only_here
 
 
 def test_help_imports_neither_numpy_nor_pandas():

@@ -90,6 +90,7 @@ def test_a_shared_option_reaches_only_the_commands_that_have_it(cli):
         ('baseline = "a\\u0000"', "name of a file"),
         ('target = "z"', "'z'"),
         ("update-baseline = true", "only be given on the command line"),
+        ('save = "tree.json"', "only be given on the command line"),
         ('scheduler = "somewhere"', "only be given on the command line"),
         ('output = "out.txt"', "one command's table"),
         ('[loo]\noutput = "../out.txt"', "out of the project"),
@@ -112,9 +113,47 @@ def test_a_chosen_file_must_have_settings(cli, flags):
     assert cli(f"loo data.csv --config {flags}").code == 2
 
 
-@pytest.mark.parametrize("flags", ["", "--no-config"])
-def test_a_replay_is_not_swayed_by_settings(cli, flags):
-    settings('junit = "report.xml"\n[perturb]\nmax-depth = 0')
-    replay = cli(f"loo data.csv --fail-on flip {flags}").out.split("Replay it:\n  treestab")[1]
-    Path("report.xml").unlink(missing_ok=True)
-    assert "The first split flips" in cli(replay).said and not Path("report.xml").exists()
+@pytest.mark.parametrize("text", ['baseline = "base.json"', '[loo]\nbaseline = "base.json"'])
+@pytest.mark.parametrize(
+    "line", ["fit data.csv -o", "fit data.csv --save", "leaf data.csv -o", "loo data.csv --junit"]
+)
+def test_no_command_overwrites_a_baseline_that_the_settings_name(cli, text, line):
+    cli("loo data.csv --fail-on flip --baseline base.json --update-baseline")
+    before = Path("base.json").read_bytes()
+    settings(text)
+    assert "would destroy base.json" in cli(f"{line} base.json").said
+    assert Path("base.json").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "same_as"),
+    [
+        ("cp = 0.1", "--ccp-alpha 5", ""),
+        ("cp = 0.1\n[resample]\nccp-alpha = 5", "", "--ccp-alpha 5"),
+        ('method = "noise"\nnoise = 2\nseed = 4', "--method bootstrap", "--seed 4"),
+        ('features = "age,bmi,bp"', "--ignore BMI", "--features age,bp"),
+        ('ignore = ["bmi", "s5"]', "--target bmi", "--ignore s5"),
+        ('weight = "bmi"', "--target bmi", ""),
+        ('categorical = ["sex"]', "--ordered sex=2,1", ""),
+    ],
+)
+def test_a_setting_gives_way_to_what_contradicts_it(cli, text, flags, same_as):
+    settings(text)
+    line = f"resample diabetes.csv --replicates 3 --max-depth 1 --format json {flags}"
+    found, expected = cli(line).json, cli(f"{line} {same_as} --no-config").json
+    for each in (found, expected):
+        del each["input"]["notices"]
+    assert found == expected
+
+
+def test_settings_that_contradict_each_other_are_refused(cli):
+    settings("cp = 0.1\nccp-alpha = 5")
+    assert "give one" in cli("fit data.csv --max-depth 2").said
+
+
+def test_a_tree_file_is_not_overridden_by_shared_settings(cli):
+    cli("fit data.csv --max-depth 1 --save tree.json")
+    expected = cli("predict tree.json data.csv --format csv").out
+    settings('target = "x"\nmax-depth = 0\nseparator = ";"')
+    ran = cli("predict tree.json data.csv --format csv")
+    assert ran.out == expected and "as the tree file settles them: target" in ran.said

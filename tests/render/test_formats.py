@@ -59,11 +59,11 @@ def test_markdown_keeps_text_as_text(cli, hostile):
     root = ElementTree.fromstring(f"<page>{page}</page>")
     assert len(root.findall(".//strong")) == 2
     prose = [each.text or "" for tag in ("li", "p", "td", "strong") for each in root.iter(tag)]
-    assert not re.search(r"@\w|#\d|:tada|www\.a", "\n".join(prose))
+    assert not re.search(r"@\w|#\d|:tada|www\.", "\n".join(prose))
     assert not re.search(r"^\s*::|##\[|[\x00-\x09\x0b-\x1f]", ran.out, re.MULTILINE)
     if text.isprintable() and "##[" not in text:
         cells = [each.text.replace("\u2060", "") for each in root.iter("td") if each.text]
-        assert f"6 ({text}5)" in cells
+        assert f"5 ({text}4)" in cells
 
 
 def test_annotations_keep_text_as_text(cli, hostile):
@@ -123,7 +123,10 @@ def test_without_a_gate_annotations_only_warn(cli):
 def test_one_rule_cannot_crowd_out_another(cli):
     line = "loo diabetes.csv --max-shift 0 --fail-on nudge --fail-on fragile --levels 3"
     found = annotations(cli(f"{line} --format github").out)
-    assert len(found) == 50 and len({place["title"] for _, place, _ in found[1:5]}) == 4
+    assert len({place["title"] for _, place, _ in found[1:5]}) == 4
+    assert [level for level, *_ in found] == ["notice"] + ["error"] * 10
+    total = len(cli(f"{line} --format json").json["check"]["breaches"])
+    assert re.match(rf"And {total - 9} more findings .* of {total} in all", found[-1][2])
 
 
 def outcomes():
@@ -147,7 +150,7 @@ def test_a_run_that_stops_leaves_no_stale_pass(cli, monkeypatch, error, code):
     earlier = Path("out.md").read_bytes()
 
     def stop(*_, **__):
-        raise error
+        raise error("Stopped.")
 
     monkeypatch.setattr(treestab, "loo", stop)
     assert cli(line).code == code and outcomes() == {"loo": ["error"]}

@@ -11,6 +11,7 @@ from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
 from treestab.data.dataset import Dataset, Records
 from treestab.data.load import Source, load_records
+from treestab.errors import CheckFailed
 from treestab.options.gates import Gates
 from treestab.options.model import Model
 from treestab.options.reading import Reading
@@ -24,6 +25,16 @@ ROUNDING = 1e-12  # of the largest response: a shift this small is no shift
 
 
 @dataclass(frozen=True)
+class Variable:
+    """Stands in a replay for what has no literal, such as an array or a model."""
+
+    name: str
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
 class Finding:
     """One breach of one gate."""
 
@@ -31,22 +42,38 @@ class Finding:
     node: str | None = None
     subject: str = ""  # a row's id or fingerprint, a group, a column: what a baseline knows it by
     size: float | None = None  # a shift, a strength or a p-value
-    positions: tuple[int, ...] = field(default=(), compare=False)  # of the rows behind it
+    positions: tuple[int, ...] = field(
+        default=(), compare=False, repr=False
+    )  # of the rows behind it
     is_relative: bool = False  # the shift is a share of the prediction, and may be infinite
 
 
 @dataclass(frozen=True)
 class Check:
-    """The outcome of the gates."""
+    """The outcome of the gates. It is true if they passed."""
 
     gates: Gates
     breaches: tuple[Finding, ...]
     accepted: int = 0  # findings that the baseline knows
     gone: tuple[Finding, ...] = ()  # in the baseline, and no longer found
+    headline: str = ""
+    explain: Callable[[], str] = field(default=str, compare=False)  # the findings, in words
 
     @property
     def passed(self) -> bool:
         return not self.breaches
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"<{self.headline.removesuffix('.')}>"
+
+    def raise_if_failed(self) -> None:
+        """Fail a test, with the findings in words and a call that replays the first."""
+        __tracebackhide__ = True  # so that pytest shows the caller's line
+        if not self.passed:
+            raise CheckFailed(self.explain())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,7 +88,10 @@ class Result:
     reading: Reading = field(default_factory=Reading)
     preprocess: Callable[[Source], Source] | None = None  # what `like=` does to a table first
     notices: tuple[str, ...] = ()  # about the run; those about the file are in `data.origin`
-    near_settings: bool = False  # a settings file is about, which a replay must not pick up
+    # For a replay in Python: `options` as the caller wrote them, and any `y`.
+    given: Mapping[str, Any] = field(default_factory=dict)
+    # For a replay in a shell: of the options that a command is to have, those that must be typed.
+    options_to_type: Callable[[str, dict[str, Any]], dict[str, Any]] | None = None
     check: Check | None = None  # None when no gate is set
 
     def __init_subclass__(cls) -> None:
@@ -69,21 +99,25 @@ class Result:
         cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
 
     def __repr__(self) -> str:
-        return self._as("text").rstrip()
+        return self.to_text().rstrip()
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
         return dict(orjson.loads(self._as("json")))
 
     def to_frame(self) -> "pd.DataFrame":
-        """What `--format csv` prints, with text as it was read."""
+        """What `--format csv` prints, with text as it was read. A frame's rows keep their index."""
         from treestab.render.formats import to_frame
 
         return to_frame(self)
 
-    def to_markdown(self) -> str:
+    def to_text(self, *, full: bool = False) -> str:
+        """What the terminal shows. `full` leaves nothing out to keep it short."""
+        return self._as("text", full)
+
+    def to_markdown(self, *, full: bool = False) -> str:
         """What `--format markdown` prints."""
-        return self._as("markdown")
+        return self._as("markdown", full)
 
     def to_html(self) -> str:
         """A whole page, which needs no other file."""
@@ -92,15 +126,20 @@ class Result:
     def _repr_html_(self) -> str:
         return self._as("notebook")
 
-    def _as(self, form: str) -> str:
+    def _as(self, form: str, full: bool = False) -> str:
         from treestab.render.formats import render
 
-        return b"".join(render(self, form)).decode()
+        return b"".join(render(self, form, full=full)).decode()
 
     def read_rows(self, source: Source) -> Records:
         """New rows, read and preprocessed as the data was, ready to be sent down the tree."""
         table = self.preprocess(source) if self.preprocess else source
         return load_records(table, self.data, self.reading)
+
+    @property
+    def has_id(self) -> bool:
+        """Whether the labels of the rows are ids, which name them uniquely."""
+        return self.reading.id is not None
 
     @property
     def words(self) -> Words:

@@ -23,7 +23,7 @@ def of_split(node: Node) -> str:
 def of_row(result: Result, position: int) -> str:
     """Its id; or else its response, for the reviewer, and a digest of its cells."""
     data = result.data
-    if "id" in result.options and (label := data.label(position)):
+    if result.has_id and (label := data.label(position)):
         return label
     response = cell(data.response, float(data.response.values[position]))
     return f"{data.response.name.casefold()}={response} {digest(contents(data, [position]))}"

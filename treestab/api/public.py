@@ -4,7 +4,10 @@ import inspect
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, get_args
+
+import numpy as np
 
 from treestab.errors import InputError
 from treestab.options.declare import Declaration, declarations
@@ -35,6 +38,8 @@ def public(
 ) -> Callable[[Callable[Parameters, Returned]], Callable[Parameters, Returned]]:
     """Decorate a function of the library, whose docstring has a Returns section.
 
+    NumPy's scalars, as a parameter grid gives them, reach the function as Python's.
+
     `kinds` are the dataclasses that declare its own options. `described` has a sentence for each
     other parameter.
     """
@@ -47,17 +52,23 @@ def public(
     def decorate(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
         @wraps(function)
         def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
+            for name, value in keywords.items():
+                keywords[name] = value.item() if isinstance(value, np.generic) else value
             try:
                 return function(*arguments, **keywords)
             except InputError as error:
-                names = [each for each in (*arguments, *keywords.values()) if isinstance(each, str)]
-                error.args = (in_python(error.as_flags, declared, verbatim=names),)
+                names = [
+                    str(each)
+                    for each in (*arguments, *keywords.values())
+                    if isinstance(each, str | Path)
+                ]
+                error.args = (in_python(error.as_flags, verbatim=names),)
                 raise
 
         signature = inspect.signature(function)
         parameters = list(_spelled_out(signature, function.__name__, declared))
         call.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        sentences = {name: in_python(each.full_help, declared) for name, each in declared.items()}
+        sentences = {name: in_python(each.full_help) for name, each in declared.items()}
         call.__doc__ = _with_parameters(
             inspect.getdoc(function) or "",
             {each.name: (sentences | IN_THE_LIBRARY | described)[each.name] for each in parameters},

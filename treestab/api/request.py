@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypedDict, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from treestab.analysis.fitted import Fitted
-from treestab.analysis.result import Result
+from treestab.analysis.result import Result, Variable
 from treestab.api import estimator
 from treestab.data.dataset import Dataset, Records
 from treestab.data.load import Source, load, load_pair, load_records
@@ -23,13 +24,18 @@ from treestab.options.declare import declarations, flag
 from treestab.options.gates import Gates, Rule
 from treestab.options.model import DEPTH_LIMIT, Model, ModelOptions
 from treestab.options.reading import Reading, ReadingOptions
-from treestab.options.running import EVERY_CORE, Running
+from treestab.options.running import Running
+from treestab.options.spelling import in_python
+from treestab.render.formats import check_in_words
+from treestab.render.views.check import headline
 from treestab.tree.losses import needs_of
 from treestab.work import threads
 
 Outcome = TypeVar("Outcome", bound=Result)
 Values = ArrayLike  # one for each row
-LISTS = ("features", "ignore", "categorical", "ordered", "na", "fail_on")
+DECLARED = {
+    name: each for kind in (Reading, Model, Gates, Running) for name, each in declarations(kind)
+}
 
 
 class RunOptions(TypedDict, total=False):
@@ -66,25 +72,26 @@ class Request:
         writes: Iterable[object] = (),
     ) -> None:
         """No file that the call `writes` may be one of its `sources`, or the baseline."""
-        for name in options.keys() - Options.__annotations__.keys():
-            raise InputError(
-                f"There is no option {name!r}. {suggest(name, Options.__annotations__)}"
-            )
+        for name in options.keys() - DECLARED.keys():
+            raise InputError(f"There is no option {name!r}. {suggest(name, DECLARED)}")
         given = {name: _tidy(name, value) for name, value in options.items() if value is not None}
-        given = {name: value for name, value in given.items() if not (name in LISTS and not value)}
-        if "max_depth" in options:
-            given.setdefault("max_depth", DEPTH_LIMIT)
+        given = {
+            name: value
+            for name, value in given.items()
+            if not (DECLARED[name].repeatable and not value)
+        }
+        self._given = _part(Reading, given) | _part(Model, given)
+        if "max_depth" in options and options["max_depth"] is None:
+            given["max_depth"], self._given["max_depth"] = DEPTH_LIMIT, None
         self._estimator = None if isinstance(given.get("like", ""), str) else given.pop("like")
         if self._estimator is not None:
             given = estimator.settings_of(self._estimator) | given
+            self._given["like"] = Variable("model")
 
-        def part(kind: Any) -> dict[str, Any]:
-            return {field.name: given[field.name] for field in fields(kind) if field.name in given}
-
-        self.options = part(Reading) | part(Model)
-        self.reading, self.gates = Reading(**part(Reading)), Gates(**part(Gates))
+        self.options = _part(Reading, given) | _part(Model, given)
+        self.reading, self.gates = Reading(**_part(Reading, given)), Gates(**_part(Gates, given))
         self.model = Model.from_options(
-            **({"loss": "poisson"} if "exposure" in given else {}) | part(Model)
+            **({"loss": "poisson"} if "exposure" in given else {}) | _part(Model, given)
         )
         if self.reading.exposure and self.model.loss != "poisson":
             raise InputError(
@@ -92,7 +99,7 @@ class Request:
                 "--weight."
             )
         self.gates.check_usable_by(command)
-        self._running = Running(**part(Running))
+        self._running = Running(**_part(Running, given))
         refuse_to_overwrite([self.gates.baseline, *writes], sources)
         if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
             raise InputError("Only one table can come from standard input.")
@@ -116,14 +123,12 @@ class Request:
 
     def model_with(self, **settings: Any) -> Model:
         """The model, had these options been given too."""
-        given = {
-            name: self.options[name] for name, _ in declarations(Model) if name in self.options
-        }
+        given = _part(Model, self.options)
         return Model.from_options(**{"loss": self.model.loss} | given | settings)
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        with threads(None if self._running.jobs == EVERY_CORE else self._running.jobs):
+        with threads(self._running.jobs):
             yield
 
     def load(self, data: Source, y: Values | None = None, *, group: str | None = None) -> Dataset:
@@ -150,24 +155,27 @@ class Request:
 
     def complete(self, result: Outcome) -> Outcome:
         """The result as the library returns it: with its options, and the gates' outcome."""
-        result = replace(result, options=self.options, reading=self.reading)
-        return replace(result, check=check(result, self.gates))
+        result = replace(result, options=self.options, given=self._given, reading=self.reading)
+        if (outcome := check(result, self.gates)) is None:
+            return result
+        explain = partial(check_in_words, replace(result, check=outcome))
+        line = in_python(headline(outcome), [self.gates.baseline or ""])
+        return replace(result, check=replace(outcome, headline=line, explain=explain))
 
     def finish(self, kind: type[Outcome], result: Result) -> Outcome:
         return self.complete(kind(**vars(result)))
 
 
+def _part(kind: type, given: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: given[name] for name, _ in declarations(kind) if name in given}
+
+
 def _tidy(name: str, value: Any) -> Any:
-    if name == "ordered" and isinstance(value, Mapping):
-        quoted = {
-            column: (str(level).replace('"', '""') for level in levels)
-            for column, levels in value.items()
-        }
-        return tuple(f'{column}="' + '","'.join(levels) + '"' for column, levels in quoted.items())
-    if name in LISTS:
+    """The one form in which the option's dataclass takes it."""
+    if isinstance(value, Mapping):
+        return {str(column): tuple(map(str, levels)) for column, levels in value.items()}
+    if DECLARED[name].repeatable:
         is_list = isinstance(value, Iterable) and not isinstance(value, str)
         return tuple(map(str, value if is_list else [value]))
-    if isinstance(value, np.generic):
-        value = value.item()
-    is_text = name == "baseline" or name in Reading.__annotations__
+    is_text = isinstance(DECLARED[name].value, str) and name != "max_shift"
     return str(value) if is_text else value

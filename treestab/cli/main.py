@@ -4,11 +4,13 @@ import gc
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
 from treestab.cli import console
 from treestab.cli.commands import COMMANDS
+from treestab.cli.failure import report_in_junit
 from treestab.errors import Fault, InputError
 from treestab.version import __version__
 
@@ -27,6 +29,10 @@ class InOrder(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
         return list(self.commands)
 
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        with console.relaying():
+            return super().parse_args(context, args)
+
 
 @click.group(
     "treestab",
@@ -41,23 +47,29 @@ def cli() -> None:
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    details = ""
     try:
         return int(cli.main(arguments, "treestab", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
+        code, details, message = BAD_INPUT, f"{error.format_message()}\n", ""
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "treestab"
-        console.tell(f"Error: {error.format_message()} See `{command} --help`.")
+        code, message = BAD_INPUT, f"Error: {error.format_message()} See `{command} --help`."
     except InputError as error:
-        console.tell(f"Error: {error.as_flags}")
+        code, message = BAD_INPUT, f"Error: {error.as_flags}"
     except (click.Abort, KeyboardInterrupt):
+        report_in_junit(arguments, "The run was interrupted.")
         return INTERRUPTED
     except Exception as error:
-        if not isinstance(error, Fault):
-            traceback.print_exc()
-        console.tell(f"This is a fault in treestab {__version__}, not in your data: {error}")
-        return FAULT
-    return BAD_INPUT
+        code, details = FAULT, "" if isinstance(error, Fault) else traceback.format_exc()
+        message = f"This is a fault in treestab {__version__}, not in your data: {error}"
+    report_in_junit(arguments, message)
+    with suppress(InputError):  # there is nowhere left to say so
+        console.write_aside(details)
+        if message:
+            console.tell(message)
+    return code
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from treestab.cli.options import DATA
 from treestab.errors import InputError
 from treestab.files import write_atomically
 
@@ -12,7 +13,6 @@ FOLDER = Path(".treestab")
 LAST_FIT = FOLDER / "last-fit.json"
 FALLBACK = "data.csv"
 VERSION = 1
-ROLES = ("target", "features", "ignore", "id", "weight", "exposure")
 
 
 def remember(data: str, options: Mapping[str, Any]) -> bool:
@@ -40,31 +40,21 @@ def recall() -> tuple[str, dict[str, Any], str]:
         stored = json.loads(LAST_FIT.read_bytes())
         if stored["version"] != VERSION:
             raise ValueError(stored["version"])
-        data, options = str(stored["data"]), dict(stored["options"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        data, given = stored["data"], dict(stored["options"])
+        if not isinstance(data, str) or "\0" in data:
+            raise ValueError(data)
+        options = {
+            each.name: each.from_stored(given[each.name], each.name)
+            for each in DATA
+            if each.name in given
+        }
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        reason = f" ({str(error).rstrip('.')})" if isinstance(error, InputError) else ""
         raise InputError(
-            f"Cannot read {LAST_FIT}. Run `treestab fit` again, or name the data file."
+            f"Cannot read {LAST_FIT}{reason}. Run `treestab fit` again, or name the data file."
         ) from error
     if data == "-":
         raise InputError(
             "The last fit here read standard input. Name the data file, or - to read it again."
         )
     return data, options, f"Using the file and options of the last fit here ({data})."
-
-
-def giving_way(remembered: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Remembered options, less whatever those given now contradict."""
-    kept = dict(remembered)
-    for one, other in (("cp", "ccp_alpha"), ("ccp_alpha", "cp")):
-        if one in given:
-            kept.pop(other, None)
-
-    def names(value: Any) -> list[str]:
-        listed = [value] if isinstance(value, str) else value
-        return [name for text in listed for name in text.split(",")]
-
-    recast = {name.casefold() for role in ROLES for name in names(given.get(role, ()))}
-    for role in ("features", "ignore"):
-        if recast & {name.casefold() for name in names(kept.get(role, ()))}:
-            kept[role] = [name for name in names(kept[role]) if name.casefold() not in recast]
-    return kept

@@ -9,12 +9,14 @@ from typing import Any
 
 import click
 
+from treestab.errors import InputError
 from treestab.options.declare import Declaration, declarations, flag
 from treestab.options.gates import FAIL_ON, JUDGED_BY, Gates, judges
 from treestab.options.model import Model
 from treestab.options.reading import Reading
 from treestab.options.running import Printing
 
+Values = dict[str, Any]  # options by name, as the library takes them
 FILE = click.Path(readable=False)  # for shell completion; the reader words the errors
 
 
@@ -37,8 +39,10 @@ class Option(click.Option):
 
     name: str
 
-    def __init__(self, name: str, declaration: Declaration, is_list: bool = False) -> None:
-        self.declaration = declaration
+    def __init__(
+        self, kind: type, name: str, declaration: Declaration, is_list: bool = False
+    ) -> None:
+        self.kind, self.declaration = kind, declaration  # `kind` is the dataclass that declares it
         settings: dict[str, Any] = {}
         match declaration.value:
             case None:
@@ -59,12 +63,38 @@ class Option(click.Option):
         if is_list:
             self.type, self.metavar = Listed(self.type), f"{self.metavar or 'A'},..."
 
+    @property
+    def reads(self) -> bool:
+        """Whether it names an input file."""
+        return self.declaration.value == "FILE" and not self.declaration.writes
+
+    def from_stored(self, value: Any, where: str) -> Any:
+        """A value out of TOML or JSON, checked and converted as the flag's text would be."""
+        if isinstance(self.type, Listed) and isinstance(value, list):
+            value = ",".join(map(str, value))
+        values = value if isinstance(value, list) and self.multiple else [value]
+        for each in values:
+            if self.is_flag and not isinstance(each, bool):
+                raise InputError(f"{where} must be true or false, not {value!r}.")
+            if isinstance(each, list | dict | bool | None) and not self.is_flag:
+                wanted = "text or a list of text" if self.multiple else "one number or one text"
+                raise InputError(f"{where} must be {wanted}, not {value!r}.")
+            if self.metavar == "FILE" and not (each and isinstance(each, str) and "\0" not in each):
+                raise InputError(f"{where} must be the name of a file, not {value!r}.")
+        try:
+            # As text, or an integer option would quietly take 2.7 for 2.
+            converted = tuple(self.type.convert(str(each), self, None) for each in values)
+        except click.BadParameter as error:
+            raise InputError(f"{where}: {error.message}") from error
+        return converted if self.multiple else converted[0]
+
 
 def own(names: str, value: Any, help: str, multiple: bool = False) -> Option:
     *short, long = names.split()
     name = long[2:].replace("-", "_")
     only_flag = name in ("row", "set", "add", "omit")
     return Option(
+        dict,
         name,
         Declaration(
             value, help, None, "Options", multiple, next(iter(short), None), only_flag, bool(short)
@@ -78,7 +108,7 @@ def declared(kind: type, *only: str, lists: Collection[str] = ()) -> list[Option
     Those in `lists` take several values, with commas between them.
     """
     return [
-        Option(name, declaration, name in lists)
+        Option(kind, name, declaration, name in lists)
         for name, declaration in declarations(kind)
         if name in only or not only
     ]
@@ -104,4 +134,4 @@ def printing(more_formats: tuple[str, ...]) -> list[Option]:
     (format,) = (each.declaration for each in declared(Printing, "format"))
     assert isinstance(format.value, tuple)
     format = replace(format, value=(*format.value, *more_formats))
-    return [Option("format", format), *declared(Printing, "output", "full")]
+    return [Option(Printing, "format", format), *declared(Printing, "output", "full")]

@@ -1,34 +1,40 @@
 """What every command does around its call to the library."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 import treestab
-from treestab.cli import console, options
+from treestab.cli import console, memory, options
+from treestab.cli.leaning import Leaning
+from treestab.cli.options import Values as Values
+from treestab.cli.precedence import overlay
 from treestab.cli.settings import Settings, read_settings
+from treestab.cli.settings_file import is_about
 from treestab.errors import InputError
 from treestab.files import refuse_to_overwrite, write_atomically
+from treestab.options.declare import declarations
 from treestab.options.gates import JUDGED_BY
-from treestab.options.running import Configuring, Running
+from treestab.options.running import ENDINGS, FORMATS, Configuring, Running
 from treestab.options.running import Printing as Printing
 
 if TYPE_CHECKING:
     from treestab.analysis.result import Result
 
 PASSED, BREACHED = 0, 1
-ENDINGS = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html", ".sql": "sql"}
 NOT_WRITTEN = (".pdf", ".xlsx", ".xls", ".docx", ".parquet", ".png", ".gz")
-Values = dict[str, Any]
+PRINTING = [name for name, _ in declarations(Printing)]
+ASK_FOR_A_CHECK = ("fail_on", "max_shift", "min_survival", "update_baseline")
 
 
 class Command(click.Command):
     """Parses, calls the library, prints, and gives the exit code."""
+
+    name: str
 
     def __init__(
         self,
@@ -54,7 +60,8 @@ class Command(click.Command):
             click.Argument([name], type=options.FILE, required=not file.startswith("["))
             for name, file in zip(self.files, files.split(), strict=True)
         ]
-        self.options = [
+        self.formats = (*FORMATS, *more_formats)
+        taken = [
             *own,
             *shared,
             *options.gates(name),
@@ -62,7 +69,8 @@ class Command(click.Command):
             *options.declared(Running),
             *options.declared(Configuring),
         ]
-        super().__init__(name, params=[*arguments, *self.options], help=help)
+        self.options = {option.name: option for option in taken}
+        super().__init__(name, params=[*arguments, *taken], help=help)
 
     def reads_tree_file(self, flags: Values) -> bool:
         """If so, the file settles the roles and the model, and shared settings have no say."""
@@ -81,46 +89,100 @@ class Command(click.Command):
             with formatter.section(title):
                 formatter.write_dl(records, col_max=22)
 
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        with console.relaying():
+            return super().parse_args(context, args)
+
     def invoke(self, context: click.Context) -> int:
         flags = {name: value for name, value in context.params.items() if value not in (None, ())}
         chosen, skip = flags.pop("config", None), flags.pop("no_config", False)
         if chosen and skip:
             raise InputError("--config and --no-config conflict. Give one of them.")
-        settings = (
-            Settings() if skip else read_settings(context, chosen, self.reads_tree_file(flags))
-        )
-        notices = _about(settings, self.name or "", flags)
-        values = self.prepare(_giving_way(settings.values, flags), flags, notices)
-        printing = Printing(
-            **{name: values.pop(name) for name in Printing.__annotations__ if name in values}
-        )
-        files = [values.pop(name) for name in self.files]
-        named = [each for each in self.options if each.declaration.value == "FILE"]
-        inputs = [*files, settings.path, *(values.get(each.name) for each in named)]
-        refuse_to_overwrite(
-            [values.get(each.name) for each in named if each.declaration.writes], [settings.path]
-        )
-        inputs += ["/dev/stdin"] if "-" in inputs and Path("/dev/stdin").is_file() else []
-        refuse_to_overwrite([printing.output, printing.junit], inputs)
-        if (ending := Path(printing.output or "").suffix.lower()) in NOT_WRITTEN:
-            raise InputError(
-                f"treestab cannot write {ending} files. Use one of {', '.join(ENDINGS)}."
-            )
-        if printing.junit in ("", "-"):
-            raise InputError("--junit needs the name of a file.")
-
-        with _reporting_failure(self.name or "", printing.junit, settings):
-            with console.progress_bar():
-                result = self.function()(*files, **values)
-            result = replace(
-                result, notices=tuple(notices), near_settings=bool(skip or settings.path)
-            )
-            self.show(result, printing)
-        if result.check is None and result.command in JUDGED_BY and _under_ci():
+        settings = Settings() if skip else read_settings(context, chosen)
+        choice = {"config": chosen} if chosen else {"no_config": skip and is_about()}
+        try:
+            result = self._run(settings, flags, choice)
+        except InputError as error:
+            if settings.path is None:
+                raise
+            raise InputError(f"{error.as_flags} (Settings from {settings.path}.)") from error
+        if result.check is None and self.name in JUDGED_BY and _under_ci():
             console.tell("No gate is set, so this run cannot fail. Add one with --fail-on.")
         return PASSED if result.check is None or result.check.passed else BREACHED
 
+    def _run(self, settings: Settings, flags: Values, choice: Values) -> "Result":
+        has_tree_file = self.reads_tree_file(flags)
+        stored, notices = settings.of(self.name, has_tree_file), self._about(settings, flags)
+        if self.files[0] not in flags:  # only `perturb` may leave out its data
+            flags[self.files[0]], remembered, notice = memory.recall()
+            stored = overlay(stored, remembered, self.options)
+            notices.append(notice)
+        files = [flags[name] for name in self.files]
+        given = {name: value for name, value in flags.items() if name not in self.files}
+        kept = overlay(stored, given, self.options)
+        if (
+            not any(kept.get(name) not in (None, ()) for name in ASK_FOR_A_CHECK)
+            and "baseline" not in given
+        ):
+            kept.pop("baseline", None)  # it serves other commands' gates
+        values = self.prepare(
+            {name: kept[name] for name in kept if name not in given}, flags, notices
+        )
+        values = {name: value for name, value in values.items() if name not in self.files}
+        self._check_outputs(files, values, settings)
+
+        printing = Printing(**{name: values[name] for name in PRINTING if name in values})
+        with console.showing_progress():
+            result = self.function()(
+                *files, **{name: values[name] for name in values if name not in PRINTING}
+            )
+        leaning = Leaning(settings, values, has_tree_file, choice)
+        result = replace(result, notices=(*notices, *result.notices), options_to_type=leaning)
+        self.show(result, printing)
+        return result
+
+    def _about(self, settings: Settings, flags: Values) -> list[str]:
+        """A notice that names the settings file, and what of it is passed over."""
+        if settings.path is None:
+            return []
+        sentences = [f"Settings from {settings.path}."]
+        if "fail_on" not in flags and (gates := settings.gates_skipped_by(self.name)):
+            sentences.append(f"Skipped, as `{self.name}` cannot judge them: {', '.join(gates)}.")
+        settled = [
+            each.name.replace("_", "-") for each in options.DATA if each.name in settings.shared
+        ]
+        if settled and self.reads_tree_file(flags):
+            sentences.append(f"Skipped, as the tree file settles them: {', '.join(settled)}.")
+        return [" ".join(sentences)]
+
+    def _check_outputs(self, files: list[str], values: Values, settings: Settings) -> None:
+        """Before any work: no output may replace an input, or be of a kind that we cannot write."""
+        given = {name: values[name] for name in self.options if name in values}
+        inputs = [
+            *settings.files_read(),
+            *(given[name] for name in given if self.options[name].reads),
+        ]
+        if "-" in (*files, *inputs) and Path("/dev/stdin").is_file():
+            inputs.append("/dev/stdin")
+        printed = [given.get("output"), given.get("junit")]
+        written = [given[name] for name in given if self.options[name].declaration.writes]
+        refuse_to_overwrite(written, inputs)
+        refuse_to_overwrite(
+            printed, files
+        )  # the library knows which of them a saved tree may replace
+
+        ending = Path(values.get("output", "")).suffix.lower()
+        endings = [each for each, form in ENDINGS.items() if form in self.formats]
+        is_unwritable = ending in ENDINGS and ending not in endings and "format" not in values
+        if ending in NOT_WRITTEN or is_unwritable:
+            raise InputError(
+                f"`{self.name}` cannot write {ending} files. Use one of {', '.join(endings)}."
+            )
+        if values.get("junit") in ("", "-"):
+            raise InputError("--junit needs the name of a file.")
+
     def prepare(self, settings: Values, flags: Values, notices: list[str]) -> Values:
+        """The library's keywords, and those for printing."""
         return settings | flags
 
     def show(self, result: "Result", printing: Printing) -> None:
@@ -129,74 +191,26 @@ class Command(click.Command):
         from treestab.render.views.check import check
         from treestab.render.views.intake import intake
 
-        output, full = printing.output, bool(printing.full)
         if printing.junit:
             from treestab.render.junit import to_junit
 
             write_atomically(Path(printing.junit), [to_junit(result)])
-        output = None if output == "-" else output
-        format = printing.format or _format_of(output) or "text"
+        output, full = None if printing.output == "-" else printing.output, printing.full
+        form = printing.format or ENDINGS.get(Path(output or "").suffix.lower(), "text")
         if output:
-            write_atomically(Path(output), render(result, format, full=full))
+            write_atomically(Path(output), render(result, form, full=full))
         else:
-            chunks = render(
-                result,
-                format,
-                full=full,
-                width=console.width(),
-                colour=console.wants_colour(),
-            )
-            console.write(chunks, for_people=format == "text")
+            width, colour = console.width(), console.wants_colour()
+            chunks = render(result, form, full=full, width=width, colour=colour)
+            console.write(chunks, for_people=form == "text")
 
         # What the format has no place for, or takes out of sight, goes to standard error.
-        is_hidden = bool(output) or format in ("json", "csv", "html")
+        is_hidden = bool(output) or form in ("json", "csv", "html", "sql")
         if aside := [
-            *([intake(result)] if format == "csv" else []),
+            *([intake(result)] if form in ("csv", "sql") else []),
             *(check(result) if is_hidden else []),
         ]:
-            click.echo(to_text(aside), err=True, nl=False)
-
-
-def _format_of(output: str | None) -> str | None:
-    return ENDINGS.get(Path(output or "").suffix.lower())
-
-
-def _about(settings: Settings, command: str, flags: Values) -> list[str]:
-    if settings.path is None:
-        return []
-    skipped = [] if "fail_on" in flags else settings.skipped
-    remark = f" Skipped, as `{command}` cannot judge them: {', '.join(skipped)}." * bool(skipped)
-    return [f"Settings from {settings.path}.{remark}"]
-
-
-def _giving_way(settings: Values, flags: Values) -> Values:
-    """The settings, less those that would spoil what the flags ask for or have nothing to do."""
-    values, unwanted = settings | flags, []
-    if _format_of(flags.get("output")):
-        unwanted.append("format")
-    stored_format = settings.get("format") or _format_of(settings.get("output")) or "text"
-    if flags.get("format", stored_format) != stored_format:
-        unwanted.append("output")
-    if not (values.get("fail_on") or "max_shift" in values or "update_baseline" in values):
-        unwanted.append("baseline")
-    return {name: value for name, value in settings.items() if name not in unwanted}
-
-
-@contextmanager
-def _reporting_failure(command: str, junit: str | None, settings: Settings) -> Iterator[None]:
-    """However a run stops, a JUnit report left by an earlier one must not pass for its own."""
-    try:
-        yield
-    except BaseException as error:
-        if junit:
-            from treestab.render.junit import junit_for_error
-
-            report = junit_for_error(command, str(error) or type(error).__name__)
-            with suppress(InputError):
-                write_atomically(Path(junit), [report])
-        if isinstance(error, InputError) and settings.path:
-            raise InputError(f"{error.as_flags} (Settings from {settings.path}.)") from error
-        raise
+            console.write_aside(to_text(aside))
 
 
 def _under_ci() -> bool:

@@ -26,7 +26,7 @@ class Baseline:
         self._command = f"{command} by {groups.name.casefold()}" if groups else command
 
     def judge(self, findings: Sequence[Finding]) -> Check:
-        if not self._path.exists():
+        if self._size() is None:
             raise InputError(f"There is no baseline {self._path}. Write it with --update-baseline.")
         known = read_sections(self._path).get(self._command, Section(self._settings))
         if known.settings != self._settings:
@@ -41,8 +41,7 @@ class Baseline:
         )
 
     def update(self, findings: Sequence[Finding]) -> Check:
-        has_content = self._path.exists() and self._path.stat().st_size > 0
-        sections = read_sections(self._path) if has_content else {}
+        sections = read_sections(self._path) if self._size() else {}
         known = sections.get(self._command)
         if known is None or known.settings != self._settings:
             known = Section(self._settings)
@@ -53,6 +52,15 @@ class Baseline:
             entries[_key(finding)] = float(f"{finding.size:.3g}") if has_size else None
         write_sections(self._path, sections | {self._command: Section(self._settings, entries)})
         return Check(self._gates, (), len(findings), self._gone(known, findings))
+
+    def _size(self) -> int | None:
+        """Of the file, in bytes; None if there is none."""
+        try:
+            return self._path.stat().st_size
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise InputError(f"Cannot read the baseline {self._path}: {error.strerror}.") from error
 
     def _is_judged(self, key: Key) -> bool:
         depth = 0 if key.node == ROOT else len(key.node)
@@ -87,7 +95,7 @@ def _settings(result: Result) -> dict[str, Any]:
     """What decides the findings, and how rows are named. Letter case and column order do not."""
     data = result.data
     roles = {"target": data.response, "weight": data.weight, "exposure": data.exposure}
-    roles["id"] = data.labels if "id" in result.options else None
+    roles["id"] = data.labels if result.has_id else None
     settings = {name.replace("_", "-"): value for name, value in values_of(result.model).items()}
     settings |= {role: column and column.name.casefold() for role, column in roles.items()}
     settings["predictors"] = sorted(map(_typed, data.predictors))

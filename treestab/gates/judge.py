@@ -9,7 +9,7 @@ from treestab.gates import splits
 from treestab.gates.baseline import Baseline
 from treestab.options.gates import JUDGED_BY, MAX_SHIFT, Gates
 
-ADVISED = ("fragile", "flip", "unusual", "inputs", "no-skill")
+ADVISED = ("fragile", "unproven", "flip", "unusual", "inputs", "no-skill")
 
 
 def check(result: Result, gates: Gates) -> Check | None:

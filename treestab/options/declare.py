@@ -77,6 +77,8 @@ def check_number(
     """Refuse anything but a finite number within the bounds, or None if it is optional."""
     if value is None and optional:
         return
+    if isinstance(value, int) and abs(value) >= 2**64:  # JSON could not hold it
+        raise InputError(f"{flag(name)} is too large. Give a number below 2**64.")
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if (
         is_number

@@ -6,6 +6,7 @@ from functools import partial
 from treestab.options.declare import check_number, option
 
 FORMATS = ("text", "json", "csv", "markdown", "github", "html")
+ENDINGS = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html", ".sql": "sql"}
 EVERY_CORE, MOST_JOBS = -1, 1024
 _output = partial(option, group="Output")
 

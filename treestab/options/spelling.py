@@ -1,37 +1,61 @@
 """Messages name options as flags. For the library, this spells them as keywords."""
 
+import pkgutil
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from dataclasses import is_dataclass
+from functools import cache
+from importlib import import_module
 
-from treestab.options.declare import Declaration
+import treestab.options
+from treestab.options.declare import Declaration, declarations
 
+# Where the command line has a flag, and a result has a method.
+METHODS = {
+    "--full": "to_text(full=True)",
+    "--format json": "to_dict()",
+    "--format csv": "to_frame()",
+    "--format sql": "to_sql()",
+}
 # Messages put users' text in quotes, as `repr` does. An apostrophe within a word opens nothing.
 _QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _FLAG = r"(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?![\w-])"
-_VALUE = r"""(?: (?P<value>'[^']*'|"[^"]*"|[^\s;()`]*[^\s.,;:()`?]))?"""
+_VALUE = r"""(?: (?P<value>'[^']*'|"[^"]*"|(?!--)[^\s;()`]*[^\s.,;:()`?]))?"""
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
-def in_python(
-    message: str, declared: Mapping[str, Declaration], verbatim: Iterable[str] = ()
-) -> str:
+def in_python(message: str, verbatim: Iterable[str] = ()) -> str:
     """`--target` becomes `target=`, and `--loss poisson` becomes `loss="poisson"`.
 
-    Only the flags in `declared` change. Text in quotes stays, and so does any of `verbatim`, such
-    as the name of a file.
+    Only treestab's own flags change. Text in quotes stays, and so does any of `verbatim`, such as
+    the name of a file or of a column.
     """
 
     def respelled(match: re.Match[str]) -> str:
         name, word = (match["flag"] or "").replace("-", "_"), match["value"]
-        if name not in declared:
-            return match[0]
-        if word and (literal := _literal(word, declared[name])):
+        if (declaration := _every_option().get(name)) is None:
+            return METHODS[match[0]] if match["method"] else match[0]
+        if word and (literal := _literal(word, declaration)):
             return f"{name}={literal}"
-        keyword = f"{name}=True" if declared[name].value is None else f"{name}="
-        return f"{keyword} {in_python(word, declared, verbatim)}" if word else keyword
+        keyword = f"{name}=True" if declaration.value is None else f"{name}="
+        return f"{keyword} {word}" if word else keyword
 
-    kept = [re.escape(text) for text in verbatim if "--" in text]
-    return re.sub("|".join([*kept, _QUOTED, _FLAG + _VALUE]), respelled, message)
+    if "--" not in message:
+        return message
+    kept = [re.escape(text) for text in verbatim if re.search(_FLAG, text)]
+    methods = f"(?P<method>{'|'.join(METHODS)})\\b"
+    return re.sub("|".join([*kept, _QUOTED, methods, _FLAG + _VALUE]), respelled, message)
+
+
+@cache
+def _every_option() -> dict[str, Declaration]:
+    names = [each.name for each in pkgutil.iter_modules(treestab.options.__path__)]
+    members = [
+        kind for name in names for kind in vars(import_module(f"treestab.options.{name}")).values()
+    ]
+    return {
+        name: each for kind in members if is_dataclass(kind) for name, each in declarations(kind)
+    }
 
 
 def _literal(word: str, declaration: Declaration) -> str | None:
@@ -42,5 +66,5 @@ def _literal(word: str, declaration: Declaration) -> str | None:
         return f'"{word}"' if word in declaration.value else None
     if _NUMBER.fullmatch(word) or word[0] in "'\"" or word.isupper():
         return word
-    is_prose = word.startswith("--") or re.fullmatch(r"[a-z]+(-[a-z]+)*", word)
+    is_prose = re.fullmatch(r"[a-z]+([-'][a-z]+)*", word)
     return None if is_prose else f'"{word}"'

@@ -15,7 +15,9 @@ class Tipping:
     top: int = option(10, int, "How many rows to list.")
     min: float | None = option(None, float, "The lowest that a response may be.")
     max: float | None = option(None, float, "The highest that a response may be.")
-    row: int | str | None = option(None, "ROW", "Only this row, by number or label.")
+    row: int | str | None = option(
+        None, "ROW", "Only this row, by number or label.", only_flag=True
+    )
 
     def __post_init__(self) -> None:
         check_choice("to", self.to, TIPS)

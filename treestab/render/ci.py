@@ -1,9 +1,10 @@
 """GitHub annotations."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import TypeVar
 
 from treestab.analysis.result import Finding, Result
 from treestab.commands.diff.result import DiffResult
@@ -15,10 +16,11 @@ from treestab.render.views import body
 from treestab.render.views.check import by_rule, describe, gone, headline, replay_line
 from treestab.render.views.diff import cause_of
 from treestab.render.views.intake import intake
-from treestab.render.wording import sentence
+from treestab.render.wording import count, sentence
 from treestab.tree.rules import NONE
 
-MOST_ANNOTATIONS = 50  # GitHub keeps no more for a job
+Item = TypeVar("Item")
+MOST_ANNOTATIONS = 9  # GitHub shows 10 of a level for each step, and the last is a count
 MOST_PLACES = 5  # for one finding
 
 
@@ -28,22 +30,31 @@ def to_annotations(result: Result, advice: Sequence[Finding]) -> str:
     assert isinstance(verdict, Verdict)
     summary = [*(f"{name}: {text}" for name, text in intake(result).pairs), verdict.text]
     level, findings = "warning", advice
-    if check := result.check:
+    if (check := result.check) is not None:
         summary += [headline(check), *([gone(check.gone, check.gates)] if check.gone else [])]
         level, findings = "error", check.breaches
-    # The rules take turns, so that the limit cannot hide one of them altogether.
-    in_turns = filter(None, chain.from_iterable(zip_longest(*by_rule(findings).values())))
-    annotations = (
-        _annotation(
-            level,
-            place | {"title": f"treestab: {finding.rule}"},
-            [sentence(describe(result, finding)), replay_line(result, finding)],
-        )
-        for finding in in_turns
-        for place in _places(result, finding)
-    )
     notice = _annotation("notice", {"title": f"treestab {result.command}"}, summary)
-    return notice + "".join(islice(annotations, MOST_ANNOTATIONS - 1))
+    return notice + "".join(_of_findings(result, level, findings))
+
+
+def _of_findings(result: Result, level: str, findings: Sequence[Finding]) -> Iterator[str]:
+    """The findings that matter most, and a count of the rest. Each rule lists its worst first."""
+    # The rules take turns, so that the limit cannot hide one of them altogether.
+    in_turns = list(_in_turns(by_rule(findings).values()))
+    shown, rest = in_turns[:MOST_ANNOTATIONS], in_turns[MOST_ANNOTATIONS:]
+    placed = [[(finding, place) for place in _places(result, finding)] for finding in shown]
+    for finding, place in islice(_in_turns(placed), MOST_ANNOTATIONS):
+        lines = [sentence(describe(result, finding)), replay_line(result, finding)]
+        yield _annotation(level, place | {"title": f"treestab: {finding.rule}"}, lines)
+    if rest:
+        counts = ", ".join(f"{len(each):,} {rule}" for rule, each in by_rule(rest).items())
+        line = f"And {count(len(rest), 'more finding')} ({counts}), of {len(findings):,} in all."
+        yield _annotation(level, {"title": "treestab: more findings"}, [line])
+
+
+def _in_turns(lists: Iterable[Sequence[Item]]) -> Iterator[Item]:
+    """The first of each list, then the second of each, and so on."""
+    return filter(None, chain.from_iterable(zip_longest(*lists)))
 
 
 def _places(result: Result, finding: Finding) -> Iterator[dict[str, str]]:

@@ -80,10 +80,11 @@ class Outline:
 
 @dataclass(frozen=True)
 class Command:
-    """`words` are already quoted for the shell."""
+    """`words` are already quoted, and lines may break between them."""
 
     purpose: str
     words: Sequence[str]
+    language: Literal["sh", "python"] = "sh"
 
 
 @dataclass(frozen=True)

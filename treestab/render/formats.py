@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from treestab.analysis.result import Result
 from treestab.gates.judge import advice
 from treestab.render.document import Block
+from treestab.render.spelling import spelled_for
 from treestab.render.views import body
 from treestab.render.views.check import check
 from treestab.render.views.intake import intake
@@ -25,7 +26,7 @@ def render(
     if form == "github":
         from treestab.render.ci import to_annotations
 
-        text = to_annotations(result, () if result.check else advice(result))
+        text = to_annotations(result, advice(result) if result.check is None else ())
     elif form in ("html", "notebook"):
         from treestab.render.html.page import to_html
 
@@ -47,12 +48,21 @@ def render(
 
 def document(result: Result, full: bool) -> list[Block]:
     """What was read, what the command found, and the outcome of its gates."""
-    return [intake(result, full), *body(result, full), *check(result)]
+    return spelled_for(result, [intake(result, full), *body(result, full), *check(result)])
+
+
+def check_in_words(result: Result) -> str:
+    from treestab.render.terminal import to_text
+
+    return to_text(spelled_for(result, check(result))).rstrip()
 
 
 def to_frame(result: Result) -> "pd.DataFrame":
     import pandas as pd
 
     from treestab.render.export import table
+    from treestab.render.export.columns import INDEX
 
-    return pd.DataFrame(table(result))
+    columns = table(result)
+    index = columns.pop(INDEX, None)
+    return pd.DataFrame(columns, index=index)

@@ -11,6 +11,7 @@ from treestab.analysis.result import Result
 from treestab.arrays import Array
 from treestab.plain import visible
 from treestab.render.export import table
+from treestab.render.export.columns import printable
 from treestab.render.export.envelope import payload
 
 ROWS_AT_ONCE = 20_000
@@ -46,7 +47,7 @@ def _inert(text: bytes) -> bytes:
 
 def to_csv(result: Result) -> Iterator[bytes]:
     """`DataFrame.to_csv` would take longer than the analysis."""
-    columns = table(result)
+    columns = printable(table(result))
     yield b",".join(map(_text_cell, columns)) + b"\n"
     for start in range(0, len(next(iter(columns.values()))), ROWS_AT_ONCE):
         cells = (_cells(column[start : start + ROWS_AT_ONCE]) for column in columns.values())

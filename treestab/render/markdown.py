@@ -21,7 +21,8 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _PUNCTUATION = re.compile(r"[\\`*_\[\]|~$<>&]|^[-+#=]")
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)] )")
 # GitHub makes links, mentions and emoji of these even when escaped; a word joiner stops it.
-_AUTOLINK = re.compile(r"@|#(?=\d)|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+# It goes before the dot of "www.", or it would become part of the link.
+_AUTOLINK = re.compile(r"@|#(?=\d)|:(?=\S)|www(?=\.)", re.IGNORECASE)
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
@@ -58,5 +59,5 @@ def _block(block: Block) -> str | None:
         case Outline(lines, is_diff):
             return _fenced([line.text for line in lines], "diff" if is_diff else "text")
         case Command(purpose):
-            return f"{_escaped(purpose)}\n\n{_fenced(wrapped(block, WIDTH), 'sh')}"
+            return f"{_escaped(purpose)}\n\n{_fenced(wrapped(block, WIDTH), block.language)}"
     return None

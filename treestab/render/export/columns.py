@@ -1,6 +1,7 @@
 """Per-row columns that several formats share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from treestab.arrays import Array, Floats, Ints
 from treestab.data.dataset import Column, Records
 
 Columns = dict[str, Array]
+INDEX = ""  # the name under which the index of the caller's frame travels to `to_frame`
 
 
 def texts(names: Sequence[str], codes: Ints) -> Array:
@@ -27,14 +29,20 @@ def paths(tree: TreeView, nodes: Ints) -> Array:
     return texts(tree.structure.paths, nodes)
 
 
-def identify(records: Records, positions: Ints | None = None) -> dict[str, Array]:
+def identify(records: Records, positions: Ints | None = None) -> Columns:
     """The columns that name each row."""
-    columns = {"row": records.rows} | ({"label": cells(records.labels)} if records.labels else {})
+    columns: dict[str, Any] = {"row": records.rows}
+    if records.labels:
+        columns["label"] = cells(records.labels)
+    if records.index is not None:
+        columns[INDEX] = records.index
     return (
-        columns
-        if positions is None
-        else {name: cells[positions] for name, cells in columns.items()}
+        columns if positions is None else {name: each[positions] for name, each in columns.items()}
     )
+
+
+def printable(columns: Columns) -> Columns:
+    return {name: column for name, column in columns.items() if name != INDEX}
 
 
 def value_columns(result: Result, name: str, values: Floats) -> Columns:

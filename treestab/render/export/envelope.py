@@ -19,7 +19,7 @@ def payload(result: Result) -> Json:
         "version": __version__,
         "input": _input(result),
         **body(result),
-        "check": result.check and _check(result, result.check),
+        "check": None if result.check is None else _check(result, result.check),
     }
 
 
@@ -33,6 +33,7 @@ def _table(records: Records) -> Json:
     return {
         "file": _unicode(origin.name),
         "sha256": origin.sha256,
+        "encoding": origin.encoding,
         "rows": len(records),
         "rows_set_aside": {reason: len(rows) for reason, rows in origin.rows_set_aside.items()},
         "columns_set_aside": dict(origin.columns_set_aside),

@@ -9,7 +9,7 @@ import numpy as np
 from treestab.analysis.result import Result
 from treestab.arrays import Array, Floats
 from treestab.data.dataset import Records
-from treestab.render.export.columns import identify
+from treestab.render.export.columns import identify, printable
 
 ROWS_AT_ONCE = 10_000
 
@@ -22,6 +22,7 @@ def row_objects(records: Records, **columns: Array) -> Iterator[Json]:
 
 
 def objects(columns: dict[str, Array]) -> Iterator[Json]:
+    columns = printable(columns)
     names = list(columns)
     for start in range(0, len(columns[names[0]]), ROWS_AT_ONCE):
         cells = (column[start : start + ROWS_AT_ONCE].tolist() for column in columns.values())

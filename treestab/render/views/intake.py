@@ -4,6 +4,7 @@ from treestab.analysis.result import Result
 from treestab.data.dataset import Column, Records
 from treestab.options.declare import values_of
 from treestab.render.document import Facts
+from treestab.render.views.notes import notes
 from treestab.render.wording import count, exact, listing, short
 
 MOST_COLUMNS = 24
@@ -14,7 +15,7 @@ def notices(result: Result) -> list[str]:
     about_other = (
         [f"{other.origin.name}: {notice}" for notice in other.origin.notices] if other else []
     )
-    return [*result.notices, *result.data.origin.notices, *about_other]
+    return [*result.notices, *result.data.origin.notices, *about_other, *notes(result)]
 
 
 def intake(result: Result, full: bool = False) -> Facts:
@@ -59,6 +60,7 @@ def _rows(records: Records) -> str:
     set_aside = [
         f"{len(rows):,} set aside ({why})" for why, rows in records.origin.rows_set_aside.items()
     ]
+    name += f" (read as {records.origin.encoding})" if records.origin.encoding else ""
     return f"{name}: " + ", ".join([count(len(records), "row") + " used", *set_aside])
 
 
