@@ -117,7 +117,7 @@ class TreeDiff(Result):
         `judged` are positions in `before.data`, and `new_rows` in `after.data`. `own` gives the
         fields that a subclass adds.
         """
-        both = BothTrees(before.tree, after)
+        both = BothTrees(before.tree, after.tree, after)
         rows = both.predict(before.data, judged)
         has_new_rows = new_rows is not None and len(new_rows) > 0
         return cls(
@@ -223,11 +223,12 @@ def diff_trees(before: Fitted, after: Fitted, judged: Ints, at: Records | None =
 
 
 class BothTrees:
-    """An earlier tree, which may have come from a file, and a later fit."""
+    """An earlier tree, which may have come from a file, and a later one."""
 
-    def __init__(self, before: Tree, after: Fitted) -> None:
-        self._before, self._after = before, after.tree
-        self._refitted = _refitted_leaves(before, after)
+    def __init__(self, before: Tree, after: Tree, later: Fitted) -> None:
+        """`later` holds the rows to which the earlier tree's leaves are refitted."""
+        self._before, self._after = before, after
+        self._refitted = _refitted_leaves(before, later)
 
     def predict(self, records: Records, positions: Ints | None = None) -> Predictions:
         """Send these rows, or else all, down both trees."""
