@@ -42,7 +42,7 @@ def test_a_gate_fails_only_what_is_worse(cli, files, command, gate, quiet, worse
 
 @pytest.mark.parametrize("command", [*JUDGED_BY, "leaf", "report"])
 def test_a_gate_that_cannot_be_judged_is_a_usage_error(cli, command):
-    rest = {"perturb": "--row 1 --omit", "diff": "data.csv"}.get(command, "")
+    rest = {"perturb": "--row 1 --omit", "diff": "data.csv", "update": "data.csv"}.get(command, "")
     gates = {rule: f"--fail-on {rule}" for rule in FAIL_ON} | {"max-shift": "--max-shift 1"}
     for rule in gates.keys() - JUDGED_BY.get(command, ()):
         ran = cli(f"{command} data.csv {rest} {gates[rule]}")

@@ -32,6 +32,8 @@ def judges(command: str, name: str) -> bool:
     rules, limit = JUDGED_BY.get(command, ()), name.replace("_", "-")
     if limit in (MAX_SHIFT, MIN_SURVIVAL):
         return limit in rules
+    if name == "levels":
+        return not OF_THE_WHOLE_TREE.issuperset(rules)
     return bool(rules) or name not in (*Gates.__annotations__, "junit")
 
 
