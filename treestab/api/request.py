@@ -20,11 +20,11 @@ from treestab.data.needs import Needs
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite
 from treestab.gates.judge import check
-from treestab.options.declare import declarations, flag
+from treestab.options.declare import declarations, flag, values_of
 from treestab.options.gates import Gates, Rule
 from treestab.options.model import DEPTH_LIMIT, Model, ModelOptions
 from treestab.options.reading import Reading, ReadingOptions
-from treestab.options.running import Running
+from treestab.options.running import BESIDE_A_TREE, Running
 from treestab.options.spelling import in_python
 from treestab.render.formats import check_in_words
 from treestab.render.views.check import headline
@@ -113,13 +113,15 @@ class Request:
         return needs_of(self.model)
 
     def follow(self, reading: Reading, model: Model) -> None:
-        """Take what a tree file holds. Options may only say how today's table is written."""
-        free = {name for name, each in declarations(Reading) if each.group == "Reading"} | {"id"}
-        if settled := [flag(name) for name in self.options if name not in free]:
+        """Take what a tree file holds. Options may repeat it, or be those of `BESIDE_A_TREE`."""
+        held = values_of(reading) | values_of(model)
+        changed = {name: value for name, value in self.options.items() if value != held[name]}
+        if settled := [flag(name) for name in changed if name not in BESIDE_A_TREE]:
             raise InputError(
                 f"The tree file settles {' and '.join(settled)}. Leave that out, or fit a new tree."
             )
-        self.reading, self.model = replace(reading, **self.options), model
+        self.reading, self.model = replace(reading, **changed), model
+        self.options = changed
 
     def model_with(self, **settings: Any) -> Model:
         """The model, had these options been given too."""

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from treestab.errors import InputError
+from treestab.options import running
 from treestab.options.declare import Declaration, declarations, flag
 from treestab.options.gates import FAIL_ON, JUDGED_BY, Gates, judges
 from treestab.options.model import Model
@@ -115,8 +116,7 @@ def declared(kind: type, *only: str, lists: Collection[str] = ()) -> list[Option
 
 
 DATA = [*declared(Reading), *declared(Model)]
-# Beside a tree file, which settles the rest: how today's file is written, and what names its rows.
-BESIDE_A_TREE = [each for each in DATA if each.declaration.group == "Reading" or each.name == "id"]
+BESIDE_A_TREE = declared(Reading, *running.BESIDE_A_TREE)
 
 
 def gates(command: str) -> list[Option]:
