@@ -15,7 +15,7 @@ DAYS = ["2024-01-31", None, "2024-02-01"]
 
 
 def test_a_frame_follows_the_rules_for_files():
-    frame = pd.read_csv(FILES / "total-row.csv", dtype=str)
+    frame = pd.read_csv(FILES / "thousands-commas.csv", dtype=str)
     assert contents(load(frame, Reading())) == contents(load(FILES / "clean.csv", Reading()))
 
 

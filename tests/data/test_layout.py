@@ -141,10 +141,10 @@ def test_totals_are_set_aside(read, last):
     assert "row 7" in " ".join(data.origin.notices)
 
 
-@pytest.mark.parametrize("last", ["Total,112", "21,112"])
-def test_totals_of_a_table_of_numbers(read, last):
+@pytest.mark.parametrize(("last", "drop"), [("Total,112", False), ("21,112", True), (",112", True)])
+def test_totals_of_a_table_of_numbers(read, last, drop):
     rows = ROWS.replace("N,", "").replace("S,", "")
-    assert contents(read(f"x,y\n{rows}{last}\n"))["x"] == EXPECTED["x"]
+    assert contents(read(f"x,y\n{rows}{last}\n", drop_total=drop))["x"] == EXPECTED["x"]
 
 
 def test_subtotals_and_a_total_on_top(read):
@@ -173,7 +173,7 @@ def test_data_is_not_taken_for_a_total(read, content):
 
 
 def test_a_doubtful_total_gets_a_notice(read):
-    assert "Delete it if it is a total" in read(TABLE + "N,7,112\n").origin.notices[0]
+    assert "--drop-total if it is a total" in read(TABLE + "N,7,112\n").origin.notices[0]
 
 
 def test_a_last_row_with_gaps_is_not_a_footnote(read):

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from tests.data.helpers import FILES, contents
-from treestab.data import limits
 from treestab.data.load import load
+from treestab.data.table import LIMITS
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -158,21 +158,21 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_loaded(read):
         read(saved.getvalue())
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
+@pytest.mark.parametrize("limit", ["bytes", "rows", "columns", "cells"])
 @pytest.mark.parametrize("name", ["clean.csv", "workbook.xlsx"])
 def test_limits(monkeypatch, limit, name):
-    monkeypatch.setattr(limits, limit, 5)
+    monkeypatch.setitem(LIMITS, limit, 5)
     with pytest.raises(InputError, match="limit"):
         load(FILES / name, Reading())
 
 
 def test_an_endless_line(read):
-    with pytest.raises(InputError, match="line is longer than the limit"):
-        read(b"," * (limits.MAX_LINE_BYTES + 1))
+    with pytest.raises(InputError, match=r"limit of .* bytes in one line"):
+        read(b"," * (LIMITS["bytes in one line"] + 1))
 
 
 def test_the_size_limit_applies_unpacked(monkeypatch, read):
-    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
+    monkeypatch.setitem(LIMITS, "bytes", 10_000)
     content = b"x,y\n" + b"1,2\n" * 10_000
     with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("xl/sharedStrings.xml", content)

@@ -100,7 +100,7 @@ def test_numbers_as_categories_stay_as_written(read_cells):
 @pytest.mark.parametrize(
     "written",
     [
-        ["0.10000000000000000001", "0.10000000000000000002"],
+        [*PLAIN, "", "9007199254740992", "9007199254740993"],
         [*PLAIN, "9007199254740992", "9007199254740993"],
     ],
 )

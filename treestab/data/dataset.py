@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
 from treestab.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from treestab.data.roles import Whole
 
 Kind = Literal["numeric", "date", "ordered", "categorical"]
 
@@ -98,6 +101,11 @@ class Dataset(Records):
     weight: Column | None
     exposure: Column | None
     groups: Column | None = None  # what `loo --group` omits together
+    # The table with the rows and columns that were set aside. `take` does not carry it along.
+    whole: "Whole | None" = field(default=None, kw_only=True, repr=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "whole": None}  # other processes have no use for it
 
     def take(self, positions: Ints) -> "Dataset":
         """Some of the rows, with the same types and levels."""

@@ -1,117 +1,174 @@
-"""Read CSV and its relatives."""
+"""Read CSV and its relatives. The first rows give the layout, then pandas parses the cells."""
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import zip_longest
-from pathlib import Path
+from itertools import islice, zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from treestab.arrays import Ints
-from treestab.data.body import Body, is_plain
-from treestab.data.dialect import choose_separator, read_head, split_rows
-from treestab.data.header import Row, name_columns, no_rows_error, require_header, title_notices
-from treestab.data.limits import check_shape
-from treestab.data.numbers import parse_figure
-from treestab.data.scan import count_byte
-from treestab.data.table import Cells, Table, blank, length
-from treestab.data.text import Text, clean
+from treestab.data import layout
+from treestab.data.frames import read_series
+from treestab.data.layout import Row
+from treestab.data.spelling import MISSING, parse_figure
+from treestab.data.table import (
+    LIMITS,
+    Cells,
+    Table,
+    Text,
+    blank,
+    check_limit,
+    check_shape,
+    clean,
+    quote,
+)
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
+_SEPARATORS = "\t;|,"  # in order of preference: commas are also common inside cells
+_NO_SEPARATOR, _NO_MARK = "\x1f", "\x01"  # characters that do not occur
+_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+_SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', re.IGNORECASE)
+_UNCLOSED = 'opens a quote that is not closed, or holds an overlong cell. Write " in a cell as "".'
+# Before 3.1, pandas' own converter can be one double off.
+_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EXACTLY: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"}
+
 
 @dataclass(frozen=True)
-class _Rows:
-    columns: list[Cells]
-    lines: Ints
-    short: dict[int, int]  # line -> its number of fields
+class _File:
+    data: bytes  # UTF-8
+    separator: str
+
+    def after(self, line: int) -> io.BytesIO:
+        stream = io.BytesIO(self.data)
+        for _ in range(line):
+            stream.readline()
+        return stream
+
+    def rows(self, after: int) -> Iterator[Row]:
+        """Each row below that line, blank ones too, split into its fields as they are written."""
+        stream, record = self.after(after), list[str]()
+
+        def lines() -> Iterator[str]:
+            while line := stream.readline(LIMITS["bytes in one line"] + 1):
+                check_limit("bytes in one line", len(line))
+                record.append(line.decode())
+                yield record[-1]
+
+        dialect: dict[str, Any] = {"delimiter": self.separator, "skipinitialspace": True}
+        try:
+            for cells in csv.reader(lines(), **dialect):
+                if len(record) > 1:  # a stray quote may have swallowed the lines
+                    next(csv.reader(record, strict=True, **dialect))
+                yield Row(after + 1, after + len(record), cells if record[0].strip() else [])
+                after += len(record)
+                record.clear()
+        except csv.Error as error:
+            raise InputError(f"Line {after + 1} {_UNCLOSED}") from error
+
+    def head(self) -> list[Row]:
+        """The first filled rows, cleaned, and fewer if they are very wide."""
+        head: list[Row] = []
+        rows = self.rows(after=1 if _SEP_LINE.match(self.data) else 0)
+        for row in islice(filter(_is_filled, rows), layout.HEAD_ROWS):
+            check_limit("columns", len(row.cells))
+            head.append(row._replace(cells=list(map(clean, row.cells))))
+            if len(head) >= 20 and len(head) * len(row.cells) > 20_000:
+                break
+        return head
+
+    def has_padded_codes(self) -> bool:
+        """Whether any field is a code such as 00501, which would be parsed as 501."""
+        edges = [edge.encode() for edge in {self.separator, "\n", '"', " "}]
+        rest = rb"0\d+(?![^\s\"%s])" % re.escape(self.separator.encode())
+        # A search for each first byte is many times as fast as one for any of them.
+        return any(e in self.data and re.search(re.escape(e) + rest, self.data) for e in edges)
 
 
-def read_delimited(
-    data: bytes, path: Path | None, reading: Reading, keep_text: Callable[[str], bool]
-) -> Table:
-    """Read UTF-8 `data`, which is also the content of `path` if that is given.
+def read_delimited(data: bytes, reading: Reading, keep_text: Callable[[str], bool]) -> Table:
+    """Read UTF-8 text. Columns whose names pass `keep_text` are not parsed as numbers."""
+    data = data.replace(b"\0", b"")
+    if b"\r" in data:
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    line_count = data.count(b"\n") + (not data.endswith(b"\n"))
+    check_limit("rows", line_count)
+    separator = _separator(data, reading.separator)
+    if separator == " ":  # any run of spaces and tabs
+        data = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(data)) + b"\n"
+    file = _File(data, separator)
+    header, sample, notices = layout.split_head(file.head(), reading)
+    names = _names(file, header, sample)
+    by_column = list(zip_longest(*(row.cells for row in sample), names, fillvalue=""))
+    by_column = [cells[:-1] for cells in by_column]
+    check_shape(line_count, len(by_column))
 
-    Columns whose names pass `keep_text` are not parsed as numbers.
-    """
-    if 3 * data[:200].count(0) > len(data[:200]):
-        raise InputError("It is full of NUL bytes. If it is text, try --encoding utf-16-le.")
-    if b"\r" in data and count_byte(data, "\r") != count_byte(data, "\n"):
-        data, path = _with_plain_line_ends(data), None
-    line_ends = count_byte(data, "\n")
-    check_shape(line_ends, 1)
-    separator = choose_separator(data, reading.separator)
-    head = read_head(data, separator)
-    position = require_header(head)
-    header, sample = head[position], head[position + 1 :]
-    if not sample:
-        raise no_rows_error()
-    start = _start_of_line(data, header.last_line + 1)
-    body = Body(data, start, separator, path if header.last_line == 1 else None)
-    names = _names(header, sample, body)
-
-    by_column = list(zip_longest(*(row.cells for row in sample), fillvalue=""))
     proven = _proven_marks(by_column)
-    mark = reading.decimal or _mark_to_parse(proven, separator)
-    plain = {at for at, column in enumerate(by_column) if is_plain(column, mark)}
-    as_text = {at for at, name in enumerate(names) if at not in plain or keep_text(name)}
+    usual = "." if separator == "," and not proven else _NO_MARK  # else judge whole columns later
+    mark = reading.decimal or (min(proven) if len(proven) == 1 else usual)
+    plain = {at for at, name in enumerate(names) if not keep_text(name)}
+    plain = {at for at in plain if _is_plain(by_column[at], mark)}
+    whole = {at for at in plain if mark not in "".join(set(by_column[at]) - MISSING)}
+    plain -= whole if whole and file.has_padded_codes() else set()
+    columns = _parse(file, header, len(names), len(by_column), mark, plain)
 
-    lines = _line_numbers_after(header, data, line_ends)
-    check_shape(len(lines), len(names))
-    rows = _read_even_rows(body, lines, len(names), mark, as_text)
-    rows = rows or _read_uneven_rows(body, header, names, mark, as_text)
-    table = replace(
-        name_columns(names, rows.columns, f"The header on line {header.line}"),
-        lines=rows.lines,
-        short_rows=rows.short,
-        separator=separator,
-        parsed_mark=mark if mark in proven else None,
-    )
-    return table.noting(*title_notices(head[:position], header))
-
-
-def ragged_error(line: int, fields: int, width: int) -> InputError:
-    mend = (
-        "Put quotes around cells that hold the separator"
-        if fields > width
-        else "Give the line a field for each column, empty if need be"
-    )
-    return InputError(
-        f"Line {line} has {fields} field{'s' * (fields != 1)}, but the header has {width}. "
-        f"{mend}, or name the right separator with --separator."
+    table = layout.name_columns(names, columns[: len(names)], f"The header on line {header.line}")
+    table = replace(table, separator=separator, parsed_mark=mark if mark in proven else None)
+    table = _with_lines(table, file, header, names, columns, line_count)
+    words = {word for text in table.texts for word in text.missing_words}
+    gappy = [at for at in plain if words and blank(columns[at]).any()]
+    return replace(
+        table.noting(*notices),
+        parsed_missing=frozenset(word for word in words if _is_in(file, header, gappy, word)),
+        is_from_r="NA" in words and data.startswith(b'"') and b'"NA"' not in data,
     )
 
 
-def _with_plain_line_ends(data: bytes) -> bytes:
-    for line_end in (b"\r\r\n", b"\r\n", b"\r"):
-        data = data.replace(line_end, b"\n")
-    return data
+def _separator(data: bytes, option: str | None) -> str:
+    """The separator given, else the one declared, else the one that gives the evenest table."""
+    if option is not None:
+        separator = _NAMES.get(option.lower(), option)
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+            raise InputError(f"--separator takes one character or 'tab', not {quote(option)}.")
+        return separator
+    if declaration := _SEP_LINE.match(data):
+        return declaration[1].decode()
+    counts = {each: count for each in _SEPARATORS if (count := data.count(ord(each), 0, 2**16))}
+    scores = {_NO_SEPARATOR: (False, 0)}
+    for separator in counts:
+        with suppress(InputError):  # quotes may look unclosed under the wrong separator
+            scores[separator] = _score(_File(data, separator).head())
+    if counts and len(scores) == 1:
+        return max(counts, key=counts.__getitem__)
+    return max(scores, key=scores.__getitem__)
 
 
-def _line_numbers_after(header: Row, data: bytes, line_ends: int) -> Ints:
-    """The lines below the header, less a few blank ones at the end."""
-    tail = data[-100:]
-    last_line = line_ends + 1 - tail.count(b"\n", len(tail.rstrip()))
-    return np.arange(header.last_line + 1, last_line + 1)
+def _score(head: list[Row]) -> tuple[bool, int]:
+    """Whether the rows have a header of several names, and how many have the usual width."""
+    widths = Counter(len(row.cells) for row in head if len(row.cells) > 1)
+    if not widths:
+        return False, 0
+    position, is_header = layout.find_header(head)
+    has_header = is_header and len(head[position].cells) > 1
+    # One name above 1,5 and 2,5 is a single column with decimal commas.
+    return has_header, max(widths.values()) if has_header or len(head[0].cells) > 1 else 0
 
 
-def _start_of_line(data: bytes, line: int) -> int:
-    stream = io.BytesIO(data)
-    return sum(len(stream.readline()) for _ in range(line - 1))
-
-
-def _names(header: Row, sample: Sequence[Row], body: Body) -> list[str]:
+def _names(file: _File, header: Row, sample: Sequence[Row]) -> list[str]:
     """The header's cells, with the one that R's `write.table` leaves out for the row names."""
     one_short = all(len(row.cells) == len(header.cells) + 1 for row in sample)
     # Unquoted decimal commas also add a field, but R quotes its row names.
-    like_r = body.separator == "\t" or body.data.startswith(b'"', body.start)
+    like_r = file.separator in "\t " or file.after(header.last_line).read(1) == b'"'
     distinct = len({row.cells[0] for row in sample}) == len(sample)
-    if one_short and like_r and distinct and any(row.cells[-1] for row in sample):
-        return ["", *header.cells]
-    return header.cells
+    has_row_names = one_short and like_r and distinct and any(row.cells[-1] for row in sample)
+    return [""] * has_row_names + _unquoted(header.cells)
 
 
 def _proven_marks(columns: Sequence[Sequence[str]]) -> set[str]:
@@ -124,62 +181,86 @@ def _proven_marks(columns: Sequence[Sequence[str]]) -> set[str]:
     return marks
 
 
-def _mark_to_parse(proven: set[str], separator: str) -> str | None:
-    """The decimal mark, if the first rows settle it. If not, whole columns are judged later."""
-    if len(proven) == 1:
-        return next(iter(proven))
-    return "." if separator == "," and not proven else None
+def _is_plain(sample: Sequence[str], mark: str) -> bool:
+    """Whether a column starts with numbers that pandas can parse. Long ids are not such."""
+    plain = rf"(?!\d{{16,}}$)[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+    cells = set(sample) - MISSING - {""}
+    return bool(cells) and all(map(re.compile(plain).fullmatch, cells))
 
 
-def _read_even_rows(
-    body: Body, lines: Ints, width: int, mark: str | None, as_text: set[int]
-) -> _Rows | None:
-    """The quick way, for a file in which every line is one full row. None for any other."""
+def _parse(
+    file: _File, header: Row, named: int, width: int, mark: str, plain: Collection[int]
+) -> list[Cells]:
+    """Each column, with a cell for every row: pandas pads blank rows and short ones."""
+    missing: dict[Any, list[str]] = {
+        at: ["", *MISSING] if at in plain else [""] for at in range(width)
+    }
     try:
-        columns = body.parse(width, mark, as_text)
-    except (pd.errors.ParserError, pd.errors.EmptyDataError):
-        return None
-    if length(columns[0]) != len(lines) or _has_blank_row(columns):
-        return None
-    # pandas refuses long rows but pads short ones, which then end in a blank.
-    if blank(columns[-1]).any():
-        texts = [cells for cells in columns if isinstance(cells, Text)]
-        quoted = sum(_occurrences(text, body.separator) for text in texts)
-        if count_byte(body.data, body.separator, body.start) != len(lines) * (width - 1) + quoted:
-            return None
-    return _Rows(columns, lines, {})
+        # A column of numbers that turns to text further down comes back as a mixture.
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame = pd.read_csv(
+                file.after(header.last_line),
+                sep=file.separator,
+                names=range(width),
+                dtype={at: object for at in range(width) if at not in plain},
+                decimal=_NO_MARK if mark == file.separator else mark,
+                na_values=missing,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=b'"' in file.data and b" " in file.data,  # it is slow
+                **_EXACTLY,
+            )
+    except pd.errors.ParserError as error:
+        for row in file.rows(header.last_line):
+            if len(row.cells) > width:
+                raise layout.ragged_error(row.line, len(row.cells), named) from error
+        raise InputError(f"Line {row.line} {_UNCLOSED}") from error
+    columns = [read_series(series) for _, series in frame.items()]
+    return [c.rename(_unquoted(c.levels)) if _is_quoted(c) else c for c in columns]
 
 
-def _has_blank_row(columns: Sequence[Cells]) -> bool:
-    all_blank = blank(columns[0])
-    for cells in columns[1:]:
-        if not all_blank.any():
-            break
-        all_blank &= blank(cells)
-    return bool(all_blank.any())
+def _with_lines(
+    table: Table, file: _File, header: Row, names: list[str], columns: list[Cells], line_count: int
+) -> Table:
+    """The table with each row's line, and without blank rows. A long row is an error."""
+    lines, separator = np.arange(header.last_line + 1, line_count + 1), file.separator
+    texts = [text for text in table.texts if separator in "".join(text.levels)]
+    quoted = sum(text.counts @ [level.count(separator) for level in text.levels] for text in texts)
+    between = file.data.count(separator.encode(), file.after(header.last_line).tell()) - quoted
+    is_even = len(columns) == len(names) and between == len(lines) * (len(names) - 1)
+    if is_even and len(table) == len(lines) and not np.all(list(map(blank, columns)), 0).any():
+        return replace(table, lines=lines)
+    needed = max((at + 1 for at, name in enumerate(names) if name), default=0)
+    kept, short = {}, {}
+    for position, row in enumerate(file.rows(header.last_line)):
+        if any(map(clean, row.cells[len(names) :])):
+            raise layout.ragged_error(row.line, len(row.cells), len(names))
+        # With one column, "" is how a row with a gap is told from a blank line.
+        if _is_filled(row) or (len(names) == 1 and row.cells == [""]):
+            kept[position] = row.line
+            short |= {row.line: len(row.cells)} if len(row.cells) < needed else {}
+    table = table.take(np.array(list(kept)))
+    rows = np.arange(1, len(kept) + 1)
+    return replace(table, rows=rows, lines=np.array(list(kept.values())), short_rows=short)
 
 
-def _occurrences(text: Text, character: str) -> int:
-    if character not in "".join(text.levels):
-        return 0
-    return int(text.counts @ [level.count(character) for level in text.levels])
+def _is_filled(row: Row) -> bool:
+    return any(map(clean, row.cells))
 
 
-def _read_uneven_rows(
-    body: Body, header: Row, names: Sequence[str], mark: str | None, as_text: set[int]
-) -> _Rows:
-    """Write the rows out again, all of one width and without blank ones, and parse those."""
-    width = len(names)
-    needed = max((at + 1 for at, name in enumerate(names) if name), default=width)
-    even = io.StringIO()
-    writer = csv.writer(even, delimiter=body.separator)
-    lines, short = [], {}
-    for line, _, cells in split_rows(body.data, body.separator, body.start, header.last_line + 1):
-        if any(map(clean, cells[width:])):
-            raise ragged_error(line, len(cells), width)
-        if len(cells) < needed:
-            short[line] = len(cells)
-        writer.writerow(cells[:width] + [""] * (width - len(cells)))
-        lines.append(line)
-    columns = Body(even.getvalue().encode(), 0, body.separator).parse(width, mark, as_text)
-    return _Rows(columns, np.array(lines), short)
+def _is_in(file: _File, header: Row, columns: Sequence[int], word: str) -> bool:
+    """Whether one of these columns has the word, which pandas has turned into a gap."""
+    rows = file.rows(header.last_line) if columns else ()
+    return any(row.cells[at : at + 1] == [word] for row in rows for at in columns)
+
+
+def _is_quoted(cells: Cells) -> bool:
+    return isinstance(cells, Text) and cells.could_hold(lambda level: level.startswith("'"))
+
+
+def _unquoted(texts: Sequence[str]) -> list[str]:
+    """The texts without single quotes, if every one that is not a word for a gap has them."""
+    quoted = {text for text in texts if len(text) > 1 and text[0] == text[-1] == "'"}
+    if not quoted.issuperset(set(texts) - MISSING - {"", "?"}):
+        return list(texts)
+    return [clean(text[1:-1]) if text in quoted else text for text in texts]

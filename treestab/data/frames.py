@@ -1,27 +1,124 @@
-"""Read a DataFrame, keeping the types that it declares."""
+"""Read frames and arrays, keeping the types that they declare."""
 
-import hashlib
-from datetime import date, datetime
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from treestab.arrays import Floats
 from treestab.data.dataset import Column
-from treestab.data.dates import to_seconds
-from treestab.data.header import name_columns
-from treestab.data.limits import check_shape
-from treestab.data.numbers import EXACT_WHOLE_NUMBERS, tidy
-from treestab.data.table import Cells, Table
-from treestab.data.text import Text, clean
+from treestab.data.layout import name_columns
+from treestab.data.spelling import EXACT_WHOLE_NUMBERS
+from treestab.data.table import Cells, Table, Text, check_shape, clean, matching_names
 from treestab.errors import InputError
 
-_NEGATIVE_ZERO_BITS = np.iinfo(np.int64).min
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    """Predictors, with the arrays that were given beside them as further columns."""
+
+    frame: pd.DataFrame
+    roles: Mapping[str, str]  # "target", "weight", "exposure" or "group" -> its column
+
+
+def join(
+    data: Any, y: Any = None, weight: Any = None, exposure: Any = None, group: Any = None
+) -> Any:
+    """One source from a table and arrays. A part that is None or a column's name is left alone."""
+    parts = {"group": group, "weight": weight, "exposure": exposure, "y": y}
+    arrays = {part: given for part, given in parts.items() if np.iterable(given)}
+    arrays = {part: given for part, given in arrays.items() if not isinstance(given, str)}
+    if not arrays:
+        return data
+    if (frame := as_frame(data)) is None:
+        raise InputError(f"With a file, give {' and '.join(arrays)} as the name of a column.")
+    indexes = [x.index for x in (data, *arrays.values()) if isinstance(x, pd.Series | pd.DataFrame)]
+    frame, roles = frame.copy(deep=False), {}
+    for part, given in arrays.items():
+        series = _as_series(part, given)
+        if len(series) != len(frame):
+            raise InputError(f"{part} has {len(series):,} values for {len(frame):,} rows of data.")
+        if isinstance(given, pd.Series | pd.DataFrame) and not given.index.equals(indexes[0]):
+            raise InputError(
+                f"The index of {part} differs from that of the data, so their rows may not match. "
+                f"Align them with .loc, or pass {part}.to_numpy() to match them by position."
+            )
+        name = " ".join(series.name.split()) if isinstance(series.name, str) else ""
+        name = clean(name) or part
+        while matching_names(name, [_spell_name(n) for n in (*frame.columns, *frame.index.names)]):
+            name += "_"
+        frame[name] = series.array
+        roles["target" if part == "y" else part] = name
+    return Joined(frame.set_axis(indexes[0]) if indexes else frame, roles)
+
+
+def _as_series(part: str, given: Any) -> pd.Series:
+    if isinstance(given, pd.Series):
+        return given
+    if hasattr(given, "to_frame") or hasattr(given, "columns"):  # polars, or a frame of one column
+        frame = as_frame(given if hasattr(given, "columns") else given.to_frame())
+    else:
+        frame = pd.DataFrame(given.to_pandas() if hasattr(given, "to_pandas") else given)
+    if frame is None or frame.shape[1] != 1:
+        raise InputError(f"{part} must be a single column, with one value for each row.")
+    return frame.iloc[:, 0]
+
+
+def as_frame(source: Any) -> pd.DataFrame | None:
+    """Any table in memory as a pandas frame, or None for a path."""
+    if isinstance(source, str | os.PathLike):
+        return None
+    if isinstance(source, Joined | pd.DataFrame):
+        return source.frame if isinstance(source, Joined) else source
+    if hasattr(source, "toarray"):  # a sparse matrix
+        check_shape(*source.shape)
+        source = source.toarray()
+    if isinstance(source, np.ndarray | list):
+        array = np.asanyarray(source, dtype=object if isinstance(source, list) else None)
+        if array.ndim == 2:
+            return pd.DataFrame(array).infer_objects().add_prefix("x")  # scikit-learn's names
+    import narwhals as nw
+
+    table = nw.from_native(source, eager_only=True, pass_through=True)
+    if not isinstance(table, nw.DataFrame):
+        raise InputError(
+            "Data must be a path, a pandas or polars DataFrame, an Arrow table or an array of rows "
+            f"and columns, not this {type(source).__name__}."
+        )
+    if table.implementation.is_pyarrow():
+        return from_arrow(source)
+    columns: dict[str, Any] = {}
+    for series in table.iter_columns():  # polars' own conversion would need pyarrow
+        if series.dtype in (nw.Enum, nw.Categorical):
+            order = series.cat.get_categories().to_list() if series.dtype == nw.Enum else None
+            columns[series.name] = pd.Categorical(series.to_list(), order, ordered=bool(order))
+        elif series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
+            columns[series.name] = series.to_numpy()
+        else:
+            columns[series.name] = pd.Series(series.to_list(), dtype=object)
+    return pd.DataFrame(columns)
+
+
+def from_arrow(table: Any) -> pd.DataFrame:
+    from pyarrow import types
+
+    def kept_as_arrow(kind: Any) -> pd.ArrowDtype | None:
+        # pandas cannot rebuild these from its own notes in the table.
+        is_kept = types.is_dictionary(kind) or types.is_nested(kind) or types.is_string_view(kind)
+        return pd.ArrowDtype(kind) if is_kept else None
+
+    # Whole numbers with gaps would otherwise be rounded to doubles unseen.
+    frame: pd.DataFrame = table.to_pandas(integer_object_nulls=True, types_mapper=kept_as_arrow)
+    return frame
 
 
 def read_frame(frame: pd.DataFrame) -> Table:
-    """The frame's columns. An index of text, or with a name, comes first as a column."""
+    """The frame's columns. An index that has a name, or names each row in text, comes first."""
     check_shape(*frame.shape)
     if frame.empty:
         raise InputError("The table is empty. It needs at least one row and one column.")
@@ -29,84 +126,72 @@ def read_frame(frame: pd.DataFrame) -> Table:
     columns = [read_series(series) for _, series in frame.items()]
     for level in reversed(range(frame.index.nlevels)):
         index = frame.index.get_level_values(level)
-        is_data = _names_rows(index) if frame.index.nlevels == 1 else index.name is not None
+        # Whole numbers without a name are only positions, left over from filtering.
+        is_data = index.name is not None or (index.inferred_type == "string" and index.is_unique)
         if is_data and (name := _spell_name(index.name)) not in header:
             header.insert(0, name)
             columns.insert(0, read_series(index.to_series()))
-    return name_columns(header, columns, "The table")
-
-
-def frame_digest(frame: pd.DataFrame) -> str:
-    """A SHA-256 of the frame's names and values."""
-    digest = hashlib.sha256()
-    for name, cells in read_frame(frame).columns.items():
-        digest.update(repr((name, tuple(cells.levels))).encode())
-        digest.update((cells.codes if isinstance(cells, Text) else cells.values).tobytes())
-    return digest.hexdigest()
+    table = name_columns(header, columns, "The table")
+    from_index = list(table.columns)[: len(header) - frame.shape[1]]
+    return replace(table, index=frame.index, from_index=frozenset(from_index))
 
 
 def read_series(series: pd.Series) -> Cells:
+    if isinstance(series.dtype, pd.ArrowDtype):
+        import pyarrow
+
+        series = pyarrow.array(series).to_pandas(integer_object_nulls=True)
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         names = (clean(spell(level)) for level in dtype.categories)
-        text = Text(series.cat.codes.to_numpy(), []).rename(names)
-        column = text.as_categories("")
-        return Column("", "ordered", column.values, column.levels) if dtype.ordered else column
+        column = Text(series.cat.codes.to_numpy(), []).rename(names).as_categories("")
+        return replace(column, kind="ordered") if dtype.ordered else column
     if dtype.kind == "b":
-        return read_series(series.astype("category"))
-    if dtype.kind == "f" or (dtype.kind in "iu" and not _has_long_numbers(series)):
-        return numeric_column(series.to_numpy(dtype=float, na_value=np.nan))
+        return read_series(series.astype(object).astype("category"))
+    if dtype.kind in "fiu":
+        values = series.to_numpy(dtype=float, na_value=np.nan) + 0.0  # a copy, without -0.0
+        if dtype.kind == "f" or not (np.abs(values) >= EXACT_WHOLE_NUMBERS).any():
+            return Column("", "numeric", values)
     if dtype.kind == "M":
-        return Column("", "date", to_seconds(pd.to_datetime(series)))
+        return Column("", "date", to_seconds(series))
     if dtype.kind == "m":
-        return read_series(pd.to_timedelta(series) / pd.Timedelta(days=1))
+        return read_series(series / pd.Timedelta(days=1))
     if isinstance(dtype, pd.PeriodDtype):
         return read_series(series.dt.start_time)
-    if isinstance(dtype, pd.StringDtype):
+    if pd.api.types.infer_dtype(series) == "string":
         return Text.of(series)
     return read_objects(series.astype(object).where(series.notna(), "").tolist())
 
 
-def read_objects(cells: list[object]) -> Cells:
+def read_objects(cells: Sequence[object]) -> Cells:
     """A column of Python objects of any types, in which "" is an empty cell."""
     if all(type(cell) is float or (type(cell) is str and not cell) for cell in cells):
-        return numeric_column(np.array([np.nan if cell == "" else cell for cell in cells]))
+        return read_series(pd.Series([np.nan if cell == "" else cell for cell in cells]))
     texts = list(map(spell, cells))
-    stored = frozenset(
-        text
-        for text, cell in zip(texts, cells, strict=True)
-        if isinstance(cell, float | np.floating | Decimal)
-    )
-    return Text.of(pd.Series(texts, dtype=object), stored)
+    numbers = (float, np.floating, Decimal, time, timedelta)
+    stored = (text for text, cell in zip(texts, cells, strict=True) if isinstance(cell, numbers))
+    return Text.of(pd.Series(texts, dtype=object), frozenset(stored))
 
 
-def numeric_column(values: Floats) -> Column:
-    """Contiguous and without -0.0; copied only if it has to be."""
-    values = np.ascontiguousarray(values)
-    if values.view(np.int64).min(initial=0) == _NEGATIVE_ZERO_BITS:
-        values = values + 0.0
-    return Column("", "numeric", values)
+def to_seconds(moments: pd.Series) -> Floats:
+    """Seconds since 1970, in UTC where there is a time zone."""
+    naive = moments if moments.dt.tz is None else moments.dt.tz_convert(None)
+    since_1970 = naive.to_numpy().astype("datetime64[us]") - np.datetime64(0, "us")
+    return np.asarray(since_1970 / np.timedelta64(1, "s"))
 
 
 def spell(cell: object) -> str:
-    """A cell as it would be written in a clean text file."""
+    """A cell as a clean text file would hold it. Times of day and durations are in days."""
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell, tzinfo=None) - datetime.min
+    if isinstance(cell, timedelta):
+        cell = cell / timedelta(days=1)
     if isinstance(cell, float | np.floating):
-        return tidy(float(cell))
-    if isinstance(cell, date | datetime):
-        return cell.isoformat().removesuffix("T00:00:00")
-    return str(cell)
+        return repr(float(cell) + 0.0).removesuffix(".0")
+    return cell.isoformat().removesuffix("T00:00:00") if isinstance(cell, date) else str(cell)
 
 
 def _spell_name(name: object) -> str:
     if isinstance(name, tuple):
         return " ".join(map(_spell_name, name)).strip()
     return "" if name is None else spell(name)
-
-
-def _names_rows(index: pd.Index) -> bool:
-    # Whole numbers without a name are only positions, left over from filtering.
-    return (index.name is not None or index.inferred_type == "string") and index.is_unique
-
-
-def _has_long_numbers(series: pd.Series) -> bool:
-    return bool((np.abs(series.to_numpy(dtype=float, na_value=0)) >= EXACT_WHOLE_NUMBERS).any())

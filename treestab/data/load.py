@@ -1,130 +1,126 @@
-"""Turn a file or a DataFrame into a Dataset."""
+"""Turn a file or a frame into a Dataset."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 
-from treestab.data.assemble import Assembler
-from treestab.data.convert import Converter
-from treestab.data.dataset import Column, Dataset, Records
-from treestab.data.labels import check_ids
-from treestab.data.levels import as_text, respell
-from treestab.data.names import find_name, loose
+from treestab.data import roles, second
+from treestab.data.dataset import Dataset, Origin, Records
+from treestab.data.frames import Joined, as_frame, join
+from treestab.data.layout import without_footer
 from treestab.data.needs import ANYTHING, Needs
-from treestab.data.predictors import Selection, select_predictors
-from treestab.data.response import read_classes, read_response
-from treestab.data.roles import assign_roles
-from treestab.data.sources import Source, open_source, source_name
+from treestab.data.source import Source, open_source, source_name
+from treestab.data.table import find_name, loose, matching_names
+from treestab.data.types import Columns, blank_out
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
-__all__ = ["Source", "load", "load_pair", "load_records"]
+__all__ = ["Columns", "Joined", "Source", "as_frame", "join", "load", "load_columns"]
+__all__ += ["load_like", "load_pair", "load_records"]
 
 
 def load(
     source: Source, reading: Reading, needs: Needs = ANYTHING, group: str | None = None
 ) -> Dataset:
-    """Read the rows that a tree can be fitted to.
-
-    Under the gini loss the response is classes, and under any other it is numbers. With no loss,
-    a text response is classes.
-    """
-    with _open(source, reading) as file:
-        converter = file.converter
-        roles = assign_roles(converter.table, reading)
-        if roles.id:
-            check_ids(converter.table, roles.id)
-        response = read_response(converter, roles, needs)
-        weight = converter.numbers(roles.weight) if roles.weight else None
-        exposure = converter.numbers(roles.exposure) if roles.exposure else None
-        selection = select_predictors(converter, roles)
-        records = file.records(selection, file.labels(roles.id or selection.first_label))
-        groups = file.labels(group and find_name(group, converter.table.columns, "--group"))
-        return file.dataset(records, response, weight, exposure, groups)
+    """Read the rows that a tree can be fitted to. `group` names the column of `Dataset.groups`."""
+    with _open(source, reading, needs) as columns:
+        return roles.read_dataset(columns, group)
 
 
-def load_records(source: Source, like: Dataset, reading: Reading) -> Records:
-    """Read every record of a second table with the types and levels of `like`.
+def load_records(
+    source: Source, like: Dataset, reading: Reading, needs: Needs = ANYTHING
+) -> Records:
+    """Read every row of a second table with the types and levels of `like`, which needs no rows.
 
     The response is not needed. A category that `like` never saw gets the code -1.
     """
-    with _open(source, reading, like) as file:
-        predictors = [file.column_like(known).recode(known.levels) for known in like.predictors]
-        return file.records(Selection(predictors), file.labels_like(like))
+    with _open(source, reading, needs, like) as columns:
+        return second.read_records(columns, like)
+
+
+def load_like(source: Source, like: Dataset, reading: Reading, needs: Needs = ANYTHING) -> Dataset:
+    """Read the rows that can be fitted, with the columns and types of `like`."""
+    with _open(source, reading, needs, like) as columns:
+        return second.read_dataset(columns, like)
+
+
+def load_columns(source: Source, like: Dataset, reading: Reading) -> Columns:
+    """Open a table of corrections to `like`, whose columns the caller picks. Every row is kept."""
+    reading = replace(reading, no_header=False, keep_rows=True, drop_total=False, sheet=None)
+    with _open(source, replace(reading, separator=None), ANYTHING, like) as columns:
+        return columns
 
 
 def load_pair(
     old: Source, new: Source, reading: Reading, needs: Needs = ANYTHING
 ) -> tuple[Dataset, Dataset]:
-    """Read two versions of a table, to the same columns, types and levels."""
-    first = load(old, reading, needs)
-    second = _load_like(new, first, reading, needs)
-    return _with_levels_of_both(first, second, first), _with_levels_of_both(first, second, second)
+    """Read two versions of a table, to the same columns, types and levels.
 
+    It is an error if the new one, read alone, would have other predictors or another response.
+    """
 
-def _load_like(source: Source, like: Dataset, reading: Reading, needs: Needs) -> Dataset:
-    with _open(source, reading, like) as file:
-        converter = file.converter
-        if reading.id:
-            check_ids(converter.table, find_name(reading.id, converter.table.columns, "--id"))
-        if like.response.kind == "categorical":
-            classes = read_classes(converter, file.find(like.response))
-            text = respell(as_text(classes), like.response.levels)
-            response = text.as_categories(like.response.name)
-        else:
-            response = file.column_like(like.response)
-        weight = file.column_like(like.weight) if like.weight else None
-        exposure = file.column_like(like.exposure) if like.exposure else None
-        selection = Selection([*map(file.column_like, like.predictors)], file.unused_columns(like))
-        records = file.records(selection, file.labels_like(like))
-        return file.dataset(records, response, weight, exposure)
+    def alone(columns: Columns) -> Dataset:
+        names = roles.split_names(reading.ignore, columns.names)
+        own = replace(
+            columns.reading, ignore=tuple(n for n in names if matching_names(n, columns.names))
+        )
+        hints = replace(columns.first, first_years={})
+        return roles.read_dataset(Columns(columns.table, columns.origin, own, needs, hints))
 
-
-def _with_levels_of_both(first: Dataset, second: Dataset, data: Dataset) -> Dataset:
-    def shared(column: Column, one: Column, other: Column) -> Column:
-        if column.kind != "categorical":
-            return column
-        return column.recode(tuple(sorted({*one.levels, *other.levels})))
-
-    labels = data.labels
-    if labels is not None and first.labels is not None and second.labels is not None:
-        labels = labels.recode(tuple(dict.fromkeys(first.labels.levels + second.labels.levels)))
-    return replace(
-        data,
-        predictors=tuple(map(shared, data.predictors, first.predictors, second.predictors)),
-        response=shared(data.response, first.response, second.response),
-        labels=labels,
+    with _open(old, reading, needs) as columns:
+        first = alone(columns)
+    with _open(new, reading, needs, first) as columns:
+        names = list(dict.fromkeys([*first.origin.columns, *columns.names]))
+        for name in roles.split_names(reading.ignore, names):
+            if not matching_names(name, names):
+                find_name(name, names, "--ignore")
+        data, own = second.read_dataset(columns, first), alone(columns)
+        second.check_same_reading(own, data, first)
+    spelt = {n: c.name for c in first.modelled() for n in matching_names(c.name, columns.names)}
+    names = [spelt.get(name, name) for name in columns.names]
+    origin = replace(
+        data.origin, columns=tuple(names), columns_set_aside=own.origin.columns_set_aside
     )
+    return second.with_shared_levels(first, replace(data, origin=origin))
 
 
 @contextmanager
-def _open(source: Source, reading: Reading, like: Dataset | None = None) -> Iterator[Assembler]:
-    """Open a source, and put its name in front of any error about it."""
-    name = source_name(source)
-    as_written = {loose(column) for column in _columns_of_codes(reading, like)}
-    # 1.234 may have to follow the first file's decimal commas.
-    all_as_written = like is not None and like.origin.decimal == ","
+def _open(
+    source: Source, reading: Reading, needs: Needs, like: Dataset | None = None
+) -> Iterator[Columns]:
+    """Open a source, and put a file's name in front of any error about it."""
+    first = Origin("", "") if like is None else like.origin
+    known = [] if like is None else like.predictors
+    # In these columns 1.1 and 1.10 may differ.
+    of_codes = [reading.id or "", *reading.orders, *(c.name for c in known if c.levels)]
+    of_codes += [name for given in reading.categorical for name in (given, *given.split(","))]
+    as_written = set(map(loose, filter(None, of_codes)))
+    name, table = source_name(source), None
     try:
-        opened = open_source(
-            source, reading, lambda column: all_as_written or loose(column) in as_written
+        if known and isinstance(source, np.ndarray | list):  # it has no names, so go by position
+            source = _named(source, [column.name for column in known])
+        # 1.234 may have to follow the first table's decimal commas.
+        table, origin = open_source(
+            source, reading, lambda n: first.decimal == "," or loose(n) in as_written
         )
-        yield Assembler(
-            name, opened, Converter(opened.table, reading, like.origin if like else None)
-        )
+        table = without_footer(blank_out(table, reading), reading)
+        parts = {part: column for part, column in table.joined.items() if part != "group"}
+        yield Columns(table, origin, replace(reading, **parts), needs, first)
     except InputError as error:
-        if isinstance(source, pd.DataFrame):
+        if name == "DataFrame":
             raise
-        raise InputError(f"{'Standard input' if name == '-' else name}: {error}") from error
+        is_narrow = table is not None and table.separator and len(table.columns) == 1
+        hint = " Only one column was found. If there are more, pass --separator space, or another."
+        name = "Standard input" if name == "-" else name
+        raise InputError(f"{name}: {error}{hint if is_narrow else ''}") from error
 
 
-def _columns_of_codes(reading: Reading, like: Dataset | None) -> Iterable[str]:
-    """The columns in which 1.1 and 1.10 may differ."""
-    if reading.id:
-        yield reading.id
-    for option in reading.categorical:
-        yield from (option, *option.split(","))
-    yield from reading.orders
-    if like is not None:
-        yield from (column.name for column in like.predictors if column.levels)
+def _named(array: Source, names: list[str]) -> Source:
+    frame = as_frame(array)
+    return (
+        frame.set_axis(names, axis=1)
+        if frame is not None and frame.shape[1] == len(names)
+        else array
+    )

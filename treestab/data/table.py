@@ -1,15 +1,202 @@
-"""What every kind of source is reduced to, before types and roles are decided."""
+"""What every source is reduced to, before types and roles are decided."""
 
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from treestab.arrays import Bools, Ints
+from treestab.arrays import Bools, Floats, Ints
 from treestab.data.dataset import Column
-from treestab.data.text import Text, quote
-from treestab.errors import InputError
+from treestab.data.spelling import MISSING, Figure, parse_figure
+from treestab.errors import InputError, suggest
+
+LIMITS = {
+    "bytes": 2 * 2**30,
+    "bytes in one line": 4 * 2**20,
+    "rows": 20_000_000,
+    "columns": 10_000,
+    "cells": 250_000_000,
+}
+UNCALCULATED = "=(not calculated)"  # stands for a formula that has no saved value
+_INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\u200e\u200f\ufeff"), "")
+_REPLACEMENTS = _INVISIBLE | dict.fromkeys(map(ord, "\xa0\u2009\u202f"), " ")
+
+
+def check_limit(what: str, count: int) -> None:
+    if count > LIMITS[what]:
+        raise InputError(f"The data is past the limit of {LIMITS[what]:,} {what}. Use part of it.")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for what, count in (("rows", rows), ("columns", columns), ("cells", rows * columns)):
+        check_limit(what, count)
+
+
+def clean(text: str) -> str:
+    """The text without padding or invisible characters, in one Unicode normal form."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    return unicodedata.normalize("NFC", text.translate(_REPLACEMENTS)).strip()
+
+
+def single_spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def quote(text: str) -> str:
+    """Text from the user, short and safe to show in a message."""
+    return repr(text if len(text) <= 40 else f"{text[:37]}...")
+
+
+def loose(name: str) -> str:
+    """The name without its letter case, and with `claim_amount` the same as `Claim Amount`."""
+    return re.sub(r"[\s_.-]+", " ", clean(name).casefold())
+
+
+def matching_names(wanted: str, names: Collection[str]) -> list[str]:
+    """The names that match, at the strictest level at which any does."""
+    if wanted in names:
+        return [wanted]
+    wanted = single_spaced(clean(wanted))
+    for key in (str, str.casefold, loose):
+        if matches := [name for name in names if key(name) == key(wanted)]:
+            return matches
+    return []
+
+
+def find_name(wanted: str, names: Collection[str], purpose: str, what: str = "column") -> str:
+    matches = matching_names(wanted, names)
+    if not matches:
+        hint = suggest(wanted, (name[:60] for name in names))
+        raise InputError(f"There is no {what} {quote(wanted)} for {purpose}. {hint}")
+    if len(matches) > 1:
+        choices = " or ".join(map(quote, matches))
+        raise InputError(f"{quote(wanted)}, for {purpose}, could be {choices}. Spell it exactly.")
+    return matches[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """A column whose type is still open. Rules run once for each distinct text, or level."""
+
+    codes: Ints  # for each row a position in `levels`, or -1 for an empty cell
+    levels: Sequence[str]  # all of them in use
+    stored_numbers: frozenset[str] = frozenset()  # levels to which no decimal mark applies
+
+    @classmethod
+    def of(cls, cells: pd.Series, stored_numbers: frozenset[str] = frozenset()) -> "Text":
+        """Cleaned text, from a Series of strings."""
+        codes, distinct = pd.factorize(cells)
+        text = cls(codes, distinct.to_numpy(dtype=object).tolist(), stored_numbers)
+        joined = "".join(text.levels)
+        if joined.isascii() and joined.isprintable() and " " not in joined and all(text.levels):
+            return text
+        text = text.rename(map(clean, text.levels))
+        merged = text.rename(map(single_spaced, text.levels))
+        return merged if len(merged.levels) < len(text.levels) else text
+
+    def rename(self, names: Iterable[str]) -> "Text":
+        """Give each level a new name. Equal names merge, and an empty one is missing."""
+        position = {"": -1}
+        recoded = [position.setdefault(name, len(position) - 1) for name in names]
+        return Text(np.array([*recoded, -1])[self.codes], list(position)[1:], self.stored_numbers)
+
+    def keeping(self, levels: Iterable[object]) -> "Text":
+        """With only the levels that are marked true. The other cells become empty."""
+        return self.rename(n if kept else "" for n, kept in zip(self.levels, levels, strict=True))
+
+    def take(self, positions: Ints) -> "Text":
+        taken = Text(self.codes[positions], self.levels, self.stored_numbers)
+        return taken if taken.counts.all() else taken.keeping(taken.counts)
+
+    def cell(self, position: int) -> str:
+        code = self.codes[position]
+        return self.levels[code] if code >= 0 else ""
+
+    def matching(self, test: Callable[[str], object]) -> Bools:
+        """For each level, whether it passes."""
+        return np.fromiter(map(test, self.levels), dtype=bool, count=len(self.levels))
+
+    def first_of(self, levels: Bools) -> int:
+        """The position of the first cell that holds one of these levels."""
+        return int(np.append(levels, False)[self.codes].argmax())
+
+    def spread(self, per_level: Floats | Bools) -> Floats:
+        """One value for each row from one for each level, with NaN for empty cells."""
+        return np.append(per_level, np.nan)[self.codes]
+
+    def as_categories(self, name: str) -> Column:
+        values = self.spread(np.arange(len(self.levels), dtype=float))
+        return Column(name, "categorical", values, tuple(self.levels))
+
+    def could_hold(self, test: Callable[[str], object]) -> bool:
+        """Whether any of 500 levels passes, which spares testing a million names."""
+        return any(map(test, self.levels[:: len(self.levels) // 500 + 1]))
+
+    def is_mostly(self, levels: Bools) -> bool:
+        """Whether these levels outnumber the other filled ones, by rows or by distinct texts."""
+        others = self.filled & ~levels
+        by_rows = self.counts[levels].sum() > self.counts[others].sum()
+        return bool(by_rows or levels.sum() > others.sum())
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+
+    @cached_property
+    def filled(self) -> Bools:
+        """For each level, that it is not a word such as NA."""
+        return ~self.matching(MISSING.__contains__)
+
+    @cached_property
+    def missing_words(self) -> list[str]:
+        return [self.levels[code] for code in np.flatnonzero(~self.filled)]
+
+    @cached_property
+    def figures(self) -> Mapping[int, Figure]:
+        """The levels that are numbers, by position."""
+        if not self.could_hold(parse_figure):
+            return {}
+        parsed = (
+            Figure(t, t) if t in self.stored_numbers else parse_figure(t) for t in self.levels
+        )
+        figures = {code: figure for code, figure in enumerate(parsed) if figure}
+        measured = {code: f.unit for code, f in figures.items() if f.unit and f.has_measure}
+        if len(set(measured.values())) == 1 and 2 * len(measured) > max(len(figures), 2):
+            return figures
+        # "1 Low, 2 High" are names, and a lone "3 ish" is a slip.
+        return {code: figure for code, figure in figures.items() if code not in measured}
+
+    @cached_property
+    def numeric(self) -> Bools:
+        """For each level, that it is a number."""
+        return np.isin(np.arange(len(self.levels)), list(self.figures))
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        return self.is_mostly(self.numeric)
+
+    @cached_property
+    def marks(self) -> frozenset[str]:
+        """The decimal marks that a column of numbers proves."""
+        figures = self.figures.values() if self.holds_numbers else ()
+        return frozenset(mark for figure in figures if (mark := figure.mark))
+
+    @cached_property
+    def has_leading_zeros(self) -> bool:
+        """Whether these are codes such as 00501. Padded amounts such as 0012.5 are not."""
+        return not self.marks and any(re.fullmatch(r"0\d+", self.levels[c]) for c in self.figures)
+
+    def numbers(self, mark: str) -> Floats:
+        """For each level its number under this decimal mark, or NaN."""
+        numbers = np.full(len(self.levels), np.nan)
+        numbers[self.numeric] = [float(f.digits(mark) or "nan") for f in self.figures.values()]
+        return numbers + 0.0  # no -0.0
+
 
 Cells = Column | Text  # a Column where the source itself gives the type
 
@@ -18,32 +205,35 @@ def blank(cells: Cells) -> Bools:
     return cells.codes < 0 if isinstance(cells, Text) else np.isnan(cells.values)
 
 
-def length(cells: Cells) -> int:
-    return len(cells.codes if isinstance(cells, Text) else cells.values)
-
-
-def is_empty(cells: Cells) -> bool:
-    if isinstance(cells, Text):
-        return not cells.levels
-    return bool(np.isnan(cells.values[:1]).all() and np.isnan(cells.values).all())
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     """Named columns, and where each of their rows came from."""
 
     columns: Mapping[str, Cells]
     rows: Ints  # row numbers, from 1
-    lines: Ints | None = None  # each row's line in a text file, or its row in a sheet
     unnamed: frozenset[str] = frozenset()  # columns that had a blank header
-    short_rows: Mapping[int, int] = field(default_factory=dict)  # line -> its number of fields
-    separator: str | None = None
-    parsed_mark: str | None = None  # the decimal mark seen in columns that are already numbers
-    totals: tuple[int, ...] = ()  # the numbers of the rows taken out as totals
     notices: tuple[str, ...] = ()
+    totals: tuple[int, ...] = ()  # the numbers of the rows taken out as totals
+    lines: Ints | None = None  # each row's line in a text file, or its row in a sheet
+    # Of a text file:
+    is_text_file: bool = False  # and not packed, so that its lines can be pointed at
+    separator: str | None = None
+    encoding: str | None = None  # None for UTF-8
+    short_rows: Mapping[int, int] = field(default_factory=dict)  # line -> its number of fields
+    parsed_mark: str | None = None  # the decimal mark of the columns that are already numbers
+    parsed_missing: frozenset[str] = frozenset()  # words such as NA that stood in those columns
+    is_from_r: bool = False  # its text is quoted and its NA is not
+    # Of a frame:
+    index: pd.Index | None = None
+    from_index: frozenset[str] = frozenset()  # the columns that were its index
+    joined: Mapping[str, str] = field(default_factory=dict)  # role -> a column given as an array
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def texts(self) -> list[Text]:
+        return [cells for cells in self.columns.values() if isinstance(cells, Text)]
 
     def take(self, positions: Ints) -> "Table":
         return replace(
@@ -59,8 +249,7 @@ class Table:
     @cached_property
     def marks(self) -> frozenset[str]:
         """The decimal marks that some number in the table proves."""
-        texts = (cells for cells in self.columns.values() if isinstance(cells, Text))
-        return frozenset(self.parsed_mark or "").union(*(text.marks for text in texts))
+        return frozenset(self.parsed_mark or "").union(*(text.marks for text in self.texts))
 
     def likely_mark(self, option: str | None) -> str:
         """The decimal mark for a first look at the numbers, before each column is judged."""
@@ -70,16 +259,13 @@ class Table:
         line = "" if self.lines is None else f" (line {self.lines[position]})"
         return f"row {self.rows[position]}{line}"
 
-    def error(self, name: str, position: int, problem: str) -> InputError:
-        return InputError(f"Column {quote(name)}, {self.place(position)}: {problem}")
-
     def refuse(self, name: str, bad: Bools, problem: str) -> None:
         """Raise an error for the first bad row, if there is one."""
         if bad.any():
-            raise self.error(name, int(bad.argmax()), problem)
+            raise InputError(f"Column {quote(name)}, {self.place(int(bad.argmax()))}: {problem}")
 
     def refuse_levels(self, name: str, text: Text, bad: Bools, problem: str) -> None:
         """Raise an error that quotes the first cell with a bad level, if there is one."""
         if bad.any():
-            position = text.first_of(bad)
-            raise self.error(name, position, f"{quote(text.cell(position))} {problem}")
+            cell = text.cell(text.first_of(bad))
+            self.refuse(name, text.spread(bad) == 1, f"{quote(cell)} {problem}")

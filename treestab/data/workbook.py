@@ -1,112 +1,138 @@
-"""Read one sheet of an Excel workbook."""
+"""Read one sheet of a workbook."""
 
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
+from pathlib import PurePosixPath
+from xml.etree import ElementTree
 
 import numpy as np
-from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
-    CellError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 
+from treestab.data import layout
 from treestab.data.frames import read_objects, spell
-from treestab.data.header import HEAD_ROWS, Row, name_columns, require_header, title_notices
-from treestab.data.limits import check_bytes, check_shape
-from treestab.data.names import find_name
-from treestab.data.table import Table
-from treestab.data.text import clean, quote
+from treestab.data.table import (
+    UNCALCULATED,
+    Table,
+    check_limit,
+    check_shape,
+    clean,
+    find_name,
+    quote,
+)
 from treestab.errors import InputError
+from treestab.options.reading import Reading
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError)
+_DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError)
+_CELL = re.compile(
+    rb'<(?:\w+:)?c (?=[^>]*?r="([A-Z]{1,3})(\d{1,9})")([^>]*)(?<!/)>'
+    rb"(<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>)(?!\s*<(?:\w+:)?v\b[^>]*>[^<]))?"
+)  # its column, its row, its attributes, and any formula that no value follows
 
-Sheet = dict[int, Sequence[object]]  # row number -> cells, for the rows that are not blank
+Grid = list[list[object]]
+Place = tuple[int, int]  # row and column, from 0
 
 
-def read_workbook(raw: bytes, sheet: str | None) -> Table:
-    """The named sheet, else the first visible one that holds a table."""
+def read_workbook(raw: bytes, reading: Reading) -> Table:
+    """The named sheet, else the first visible one with a few rows of numbers, else the longest."""
+    can_merge = b"opendocument" not in raw[:100]  # calamine does not read an ods file's merges
     try:
-        if raw.startswith(b"PK"):
-            _check_size(raw)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        names = _sheets_to_try(workbook, sheet)
-        name, rows = _first_table(workbook, names)
+        formulas = _survey(zipfile.ZipFile(io.BytesIO(raw))) if raw.startswith(b"PK") else {}
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        names, grids, merged = _sheets_to_try(book, reading.sheet), {}, {}
+        for name in names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=can_merge)
+            grids[name] = _grid(sheet, formulas.get(name, []))
+            merged[name] = sheet.merged_cell_ranges if can_merge else []
+            if sum(float in map(type, row) for row in grids[name]) >= 3:
+                break
+        else:
+            name = max(grids, key=lambda each: len(grids[each]))
     except InputError:
         raise
-    except (*_DAMAGE, ValueError, RuntimeError) as error:
+    except (*_DAMAGE, EOFError, LookupError, OSError, RuntimeError, ValueError) as error:
         raise InputError(
             "It is a damaged or locked workbook, or some other archive. Save it as xlsx or CSV."
         ) from error
-    table = _read_sheet(rows)
-    if len(names) > 1:
-        return table.noting(f"Read sheet {quote(name)} of {len(names)}; --sheet picks another.")
-    return table
+    table = _read_grid(grids[name], merged[name], reading)
+    notice = f"Read sheet {quote(name)} of {len(names)}; --sheet picks another."
+    return table.noting(notice) if len(names) > 1 else table
 
 
-def _check_size(raw: bytes) -> None:
-    """A sheet is loaded as a full rectangle, which one far-off cell can make enormous."""
-    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-        check_bytes(sum(member.file_size for member in archive.infolist()))
-        for member in archive.namelist():
-            if "worksheets/" in member and member.endswith(".xml"):
-                rows, columns = 0, set()
-                for cell in _FILLED_CELL.finditer(archive.read(member)):
-                    columns.add(cell[1])
-                    rows = max(rows, int(cell[2]))
-                check_shape(rows, max(map(_column_number, columns), default=0))
+def _survey(archive: zipfile.ZipFile) -> dict[str, list[Place]]:
+    """For each sheet, its formulas that have no saved value, which calamine reads as empty.
+
+    A sheet is loaded as a full rectangle, so one with a far-off cell is refused here.
+    """
+    check_limit("bytes", sum(member.file_size for member in archive.infolist()))
+    by_file: dict[str, list[Place]] = {}
+    for path in filter(re.compile(r".*worksheets/[^/]*\.xml$").match, archive.namelist()):
+        height, columns, formulas = 0, set(), []
+        for cell in _CELL.finditer(archive.read(path)):
+            height = max(height, int(cell[2]))
+            columns.add(cell[1])
+            if cell[4] and b't="str"' not in cell[3]:  # text may be saved as empty
+                formulas.append((int(cell[2]) - 1, _column_number(cell[1]) - 1))
+        check_shape(height, max(map(_column_number, columns), default=0))
+        by_file[PurePosixPath(path).name] = formulas
+    if not any(by_file.values()):
+        return {}
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    files = {link.get("Id"): PurePosixPath(link.get("Target", "")).name for link in links}
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    ids = {s.attrib["name"]: s.get(key) for s in sheets for key in s.attrib if key.endswith("}id")}
+    return {name: by_file.get(files[link], []) for name, link in ids.items()}
 
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
 
 
-def _sheets_to_try(workbook: CalamineWorkbook, sheet: str | None) -> list[str]:
-    names = workbook.sheet_names
+def _sheets_to_try(book: calamine.CalamineWorkbook, sheet: str | None) -> list[str]:
+    names = book.sheet_names
     if sheet is None:
-        return [
-            about.name
-            for about in workbook.sheets_metadata
-            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-        ] or names[:1]
+        wanted = (calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible)
+        return [s.name for s in book.sheets_metadata if (s.typ, s.visible) == wanted] or names[:1]
     numbered = {str(number): name for number, name in enumerate(names, 1)}
-    if sheet in numbered and sheet not in names:
-        return [numbered[sheet]]
-    return [find_name(sheet, names, "--sheet", what="sheet")]
+    is_number = sheet in numbered and sheet not in names
+    return [numbered[sheet] if is_number else find_name(sheet, names, "--sheet", what="sheet")]
 
 
-def _first_table(workbook: CalamineWorkbook, names: list[str]) -> tuple[str, Sheet]:
-    """The first sheet with a few rows of numbers, which notes lack; else the longest."""
-    longest: tuple[str, Sheet] = ("", {})
-    for name in names:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        cells: Sequence[Sequence[object]] = sheet.to_python(False, preserve_errors=True)
-        rows: Sheet = {
-            number: [cell.value if isinstance(cell, CellError) else cell for cell in row]
-            for number, row in enumerate(cells, 1)
-            if any(not isinstance(cell, str) or clean(cell) for cell in row)
-        }
-        with_numbers = sum(float in map(type, row) for row in rows.values())
-        if with_numbers >= 3:
-            return name, rows
-        longest = max(longest, (name, rows), key=lambda found: len(found[1]))
-    return longest
+def _grid(sheet: calamine.CalamineSheet, formulas: list[Place]) -> Grid:
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    grid: Grid = [[c.value if isinstance(c, calamine.CellError) else c for c in r] for r in rows]
+    if formulas:  # which may lie outside the cells that have values
+        width = max([*map(len, grid), *(column + 1 for _, column in formulas)])
+        grid += [[]] * (max(formulas)[0] + 1 - len(grid))
+        grid = [row + [""] * (width - len(row)) for row in grid]
+    for row, column in formulas:
+        grid[row][column] = UNCALCULATED
+    return grid
 
 
-def _read_sheet(rows: Sheet) -> Table:
-    lines = list(rows)
+def _read_grid(grid: Grid, merged: list[tuple[Place, Place]], reading: Reading) -> Table:
+    def fill(top: int, left: int, bottom: int, right: int) -> None:
+        for row, column in product(grid[top : bottom + 1], range(left, right + 1)):
+            if column < len(row):
+                row[column] = grid[top][left]
+
+    rows = {n: r for n, r in enumerate(grid, 1) if any(type(c) is not str or clean(c) for c in r)}
+    for (top, left), (bottom, _) in merged:
+        fill(top, left, bottom, left)
     head = [
-        Row(line, line, [clean(spell(cell)) for cell in rows[line]]) for line in lines[:HEAD_ROWS]
+        layout.Row(line, line, [clean(spell(cell)) for cell in rows[line]])
+        for line in list(rows)[: layout.HEAD_ROWS]
     ]
-    position = require_header(head)
-    header, lines = head[position], lines[position + 1 :]
-    by_column = zip(*(rows[line] for line in lines), strict=True)
-    columns = [read_objects(list(cells)) for cells in by_column]
-    table = name_columns(header.cells, columns, f"The header on line {header.line}")
-    return replace(table, lines=np.array(lines)).noting(*title_notices(head[:position], header))
+    header, _, notices = layout.split_head(head, reading)
+    first_column = min(at for row in head for at, cell in enumerate(row.cells) if cell)
+    for (top, left), (bottom, right) in merged:
+        if top >= header.line and left > first_column:  # not a title, a note or a total's name
+            fill(top, left, bottom, right)
+    lines = [line for line in rows if line > header.line]
+    columns = list(map(read_objects, zip(*(rows[line] for line in lines), strict=True)))
+    names = header.cells + [""] * (len(columns) - len(header.cells))
+    table = layout.name_columns(names, columns, f"The header on line {header.line}")
+    return replace(table, lines=np.array(lines)).noting(*notices)

@@ -32,6 +32,10 @@ class ReadingOptions(TypedDict, total=False):
     decimal: str | None
     na: Names | None
     date_format: str | None
+    no_header: bool
+    keep_na: bool
+    keep_rows: bool
+    drop_total: bool
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,14 @@ class Reading:
     )
     na: tuple[str, ...] = _file((), "TEXT", "Also means missing.", repeatable=True)
     date_format: str | None = _file(None, "FORMAT", "Such as '%d/%m/%Y'.")
+    no_header: bool = _file(False, None, "The first row is data. Columns are named 'column 1'...")
+    keep_na: bool = _file(False, None, "NA in a text column is a class or level, not a gap.")
+    keep_rows: bool = _file(False, None, "Set no row aside as a total or a note.")
+    drop_total: bool = _file(False, None, "A last row that may be a total is one.")
 
     def __post_init__(self) -> None:
+        if self.keep_rows and self.drop_total:
+            raise InputError("--keep-rows and --drop-total contradict each other. Give one.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal takes . or , and not {self.decimal!r}.")
         if self.date_format is not None and "%" not in self.date_format:

@@ -1,0 +1,169 @@
+"""Open a path, standard input or a frame as a Table. Its content gives the format."""
+
+import base64
+import codecs
+import gzip
+import hashlib
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Protocol, TypeAlias
+
+import pandas as pd
+
+from treestab.data.dataset import Origin
+from treestab.data.delimited import read_delimited
+from treestab.data.frames import Joined, as_frame, from_arrow, read_frame
+from treestab.data.table import Cells, Table, Text, check_limit, check_shape, quote
+from treestab.errors import InputError
+from treestab.options.reading import Reading
+
+
+class Shaped(Protocol):
+    """A pandas or polars frame, an Arrow table, or an array of rows and columns."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+Source: TypeAlias = str | os.PathLike[str] | Shaped | Joined
+
+_OTHER_FORMATS = {
+    "an ARFF": rb"(?i)(?:[ \t]*(?:%.*)?\r?\n)*@relation\s",
+    "a Stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\0",
+    "a SAS": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
+    "an SPSS": rb"\$FL[23]@",
+    "an R data": rb"RD[AX][23]\n|X\n\0\0\0",
+    "a Feather": rb"ARROW1\0",
+}
+
+
+def source_name(source: Source) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "DataFrame"
+
+
+def open_source(
+    source: Source, reading: Reading, keep_text: Callable[[str], bool]
+) -> tuple[Table, Origin]:
+    """The source's cells, and its name and digest. See `read_delimited` for `keep_text`."""
+    if (frame := as_frame(source)) is not None:
+        table = read_frame(frame)
+        table = replace(table, joined=source.roles) if isinstance(source, Joined) else table
+        return table, Origin(source_name(source), partial(_digest, table.columns))
+    raw = _read_bytes(name := source_name(source))
+    with ThreadPoolExecutor(1) as pool:  # hashing releases the GIL
+        digest = pool.submit(hashlib.sha256, raw)
+        is_packed = raw.startswith(b"\x1f\x8b")
+        table = _read_table(_unpack(raw) if is_packed else raw, reading, keep_text)
+    origin = Origin(name, digest.result().hexdigest())
+    return replace(table, is_text_file=table.separator is not None and not is_packed), origin
+
+
+def _digest(columns: Mapping[str, Cells]) -> str:
+    digest = hashlib.sha256()
+    for name, cells in columns.items():
+        digest.update(repr((name, tuple(cells.levels))).encode())
+        digest.update((cells.codes if isinstance(cells, Text) else cells.values).tobytes())
+    return digest.hexdigest()
+
+
+def _read_bytes(name: str) -> bytes:
+    if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("Nothing is piped to standard input. Pipe a table, or name a file.")
+    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    try:
+        if name == "-":
+            return _read_within_limit(sys.stdin.buffer.read)
+        if path.is_file():
+            check_limit("bytes", path.stat().st_size)
+            return path.read_bytes()
+        with path.open("rb") as stream:
+            return _read_within_limit(stream.read)
+    except FileNotFoundError as error:
+        raise InputError("There is no such file. Check its name and folder.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read it: {error.strerror}. Name a readable file.") from error
+
+
+def _read_within_limit(read: Callable[[int], bytes]) -> bytes:
+    content = io.BytesIO()
+    while content.write(read(2**22)):
+        check_limit("bytes", content.tell())
+    return content.getvalue()
+
+
+def _unpack(raw: bytes) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(raw)) as stream:
+            while stream.read(2**22):  # measure first, so that a bomb takes no memory
+                check_limit("bytes", stream.tell())
+        return gzip.decompress(raw)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"The gzip file is damaged ({error}). Pack it again.") from error
+
+
+def _read_table(raw: bytes, reading: Reading, keep_text: Callable[[str], bool]) -> Table:
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from treestab.data.workbook import read_workbook
+
+        return read_workbook(raw, reading)
+    if raw.startswith(b"PAR1") and b"\0" in raw:
+        return replace(read_frame(_read_parquet(raw)), index=None)
+    for kind, start in _OTHER_FORMATS.items():
+        if re.match(start, raw[: 2**16]):
+            raise InputError(f"It is {kind} file, which treestab does not read. Export it as CSV.")
+    data, encoding = _to_utf8(raw, reading.encoding)
+    if 3 * data[:200].count(0) > len(data[:200]):
+        raise InputError("It is full of NUL bytes. If it is text, try --encoding utf-16-le.")
+    return replace(read_delimited(data, reading, keep_text), encoding=encoding)
+
+
+def _to_utf8(raw: bytes, option: str | None) -> tuple[bytes, str | None]:
+    """The text as UTF-8 without a byte-order mark, and the encoding if it was another."""
+    if option is None and raw.isascii():
+        return raw, None
+    has_mark = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in [option] if option else ["utf-16"] if has_mark else ["utf-8", "cp1252"]:
+        try:
+            data = raw.decode(encoding).removeprefix("\ufeff").encode()
+        except LookupError as error:
+            raise InputError(f"--encoding {quote(encoding)} is unknown. Try cp1250.") from error
+        except UnicodeError:
+            continue
+        return data, None if codecs.lookup(encoding).name.startswith("utf-8") else encoding
+    raise InputError(
+        f"It is not a workbook, nor text in {option or 'UTF-8, UTF-16 or cp1252'}. "
+        "Save it as CSV, or name its encoding with --encoding, such as cp1250 or utf-16-le."
+    )
+
+
+def _read_parquet(raw: bytes) -> pd.DataFrame:
+    try:
+        from pyarrow import ArrowException, ipc, parquet, py_buffer, types
+    except ImportError as error:
+        raise InputError("Parquet needs the `parquet` extra: pip install pyarrow") from error
+    try:
+        file = parquet.ParquetFile(io.BytesIO(raw))
+        about = file.metadata
+        check_shape(about.num_rows, about.num_columns)
+        groups = map(about.row_group, range(about.num_row_groups))
+        check_limit("bytes", sum(group.total_byte_size for group in groups))
+        frame = from_arrow(file.read())
+        # Only categories of text come back as such, but the writer's schema names the others.
+        written = (about.metadata or {}).get(b"ARROW:schema")
+        for field in ipc.read_schema(py_buffer(base64.b64decode(written))) if written else ():
+            is_lost = not types.is_dictionary(file.schema_arrow.field(field.name).type)
+            if types.is_dictionary(field.type) and is_lost and field.name in frame:
+                frame[field.name] = pd.Categorical(frame[field.name], ordered=field.type.ordered)
+    except InputError:
+        raise
+    except (ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError("The Parquet file is damaged. Export it again.") from error
+    return frame
