@@ -95,8 +95,8 @@ def _splits_alike(one: Column, other: Column) -> bool:
 def _find(columns: Columns, known: Column) -> str:
     if not matching_names(known.name, columns.names):
         raise InputError(
-            f"There is no column {quote(known.name)}, which the tree was fitted with. "
-            "Add it, rename the one that holds it, or fit without it by --ignore."
+            f"There is no column {quote(known.name)}, which the first table has. "
+            "Add it, rename the one that holds it, or fit again with --ignore."
         )
     return columns.find(known.name, "the tree")
 
