@@ -22,7 +22,7 @@ def test_it_is_whole_and_reproducible(cli):
     assert page.count("<svg") >= 6
     assert not re.search(r"<script|<link|<img|https?:|url\(", page)
 
-    command = html.unescape(re.search('<pre class="command">treestab (.*)</pre>', page)[1])
+    command = html.unescape(re.findall('<pre class="command">treestab (.*)</pre>', page)[-1])
     assert cli(f"{command} --jobs 1").code == 0
     assert Path("report.html").read_text() == page
 

@@ -4,36 +4,53 @@ import os
 from pathlib import Path
 from typing import Unpack
 
-from treestab.api.request import Options, Request
-from treestab.api.results import Shown
+from treestab.api.public import public
+from treestab.api.request import Options, Request, Values
 from treestab.commands import report as command
 from treestab.data.load import Source
-from treestab.files import refuse_to_overwrite, write_atomically
+from treestab.files import write_atomically
+from treestab.options.report import Reporting
 from treestab.options.resample import Resampling
-from treestab.options.tipping import Tipping as Asked
+from treestab.options.tipping import Tipping
+from treestab.options.tune import Tuning
 
 
-class Report(Shown, command.ReportResult):
-    """What `report` returns."""
-
-
+@public(Tipping, Tuning, Resampling, Reporting, output="Write the page to this file.")
 def report(
     data: Source,
+    y: Values | None = None,
     *,
     output: str | os.PathLike[str] | None = None,
-    top: int = Asked.top,
+    group: str | None = None,
+    top: int = Tipping.top,
     min: float | None = None,
     max: float | None = None,
     replicates: int = Resampling.replicates,
+    folds: int = Tuning.folds,
     seed: int = Resampling.seed,
     **options: Unpack[Options],
-) -> Report:
-    """`fit`, `loo`, `tipping` and `resample` as one page, written to `output` if that is given."""
-    request = Request("report", options, data)
-    asked, how = Asked(top=top, min=min, max=max), Resampling(replicates=replicates, seed=seed)
-    refuse_to_overwrite([output], [data])
+) -> command.ReportResult:
+    """One page for a model review: what to make of the tree, and the evidence.
+
+    Returns
+    -------
+    ReportResult
+        `to_html()` is the page. `fit`, `tune`, `loo`, `tipping` and `resample` hold the results
+        that it rests on.
+
+    Examples
+    --------
+    >>> result = treestab.report("diabetes.csv", max_depth=2, min_leaf=20, replicates=50)
+    >>> result.tune.candidates[result.tune.own].has_skill
+    True
+    """
+    request = Request("report", options, data, writes=[output])
+    asked = Tipping(top=top, min=min, max=max)
+    resampling, tuning = Resampling(replicates=replicates, seed=seed), Tuning(folds, seed)
     with request.working():
-        shown = request.finish(Report, command.report(request.fit(data), asked, how))
+        fitted = request.fit(data, y, group=group)
+        found = command.report(fitted, request.options, asked, resampling, tuning)
+        result = request.complete(found)
     if output is not None:
-        write_atomically(Path(output), [shown.to_html().encode()])
-    return shown
+        write_atomically(Path(output), [result.to_html().encode()])
+    return result

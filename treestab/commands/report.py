@@ -1,22 +1,30 @@
 """`report`: the other analyses of one tree, gathered for a reviewer."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result
 from treestab.arrays import Floats, Groups
+from treestab.commands.advice import Cap, cap_for
 from treestab.commands.fit import FitResult, fit
 from treestab.commands.loo.result import LooResult, loo
 from treestab.commands.resample.result import ResampleResult, resample
 from treestab.commands.tipping.result import TippingResult, tipping
+from treestab.commands.tune.result import TuneResult, tune
 from treestab.options.resample import Resampling
 from treestab.options.tipping import Tipping
+from treestab.options.tune import Tuning
 from treestab.tree.batch import Batch
 from treestab.tree.blocks import Block
+from treestab.work import start_workers
 
 CURVE_POINTS = 300
+ROWS_FOR_WORKERS = 5_000_000  # in all the bootstrap samples
+MOST_ROWS_REFITTED = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +41,27 @@ class ReportResult(Result):
     command = "report"
 
     asked: Tipping
+    tuning: Tuning  # as asked
     fit: FitResult
+    tune: TuneResult | None  # None for a single row
     loo: LooResult | None  # None for a single row
     tipping: TippingResult | None  # None for a tree with no split
     resample: ResampleResult
     curves: tuple[LossCurve, ...]  # for the columns of the winner, the runner-up and the rival
+    cap: Cap | None  # None unless the response has a heavy tail
 
 
-def report(fitted: Fitted, asked: Tipping, resampling: Resampling) -> ReportResult:
+def report(
+    fitted: Fitted,
+    options: Mapping[str, Any],
+    asked: Tipping,
+    resampling: Resampling,
+    tuning: Tuning,
+) -> ReportResult:
+    """`options` are the user's own, as given."""
+    data = fitted.data
+    if len(data) * resampling.replicates > ROWS_FOR_WORKERS:
+        start_workers()  # they get ready while the analyses that do without them run
     as_fitted = fit(fitted, None)
     root = as_fitted.tree.root
     names = dict.fromkeys(
@@ -48,14 +69,25 @@ def report(fitted: Fitted, asked: Tipping, resampling: Resampling) -> ReportResu
     )
     return ReportResult(
         asked=asked,
+        tuning=tuning,
         fit=as_fitted,
-        loo=loo(fitted, asked.top, 0) if len(fitted.data) > 1 else None,
+        loo=loo(_to_omit_from(fitted), asked.top, 0) if len(data) > 1 else None,
         tipping=tipping(fitted, asked, None) if root.split else None,
+        tune=tune(data, fitted.training, tuning, options) if len(data) > 1 else None,
         resample=resample(fitted, resampling),
         curves=tuple(_curve(fitted, name) for name in names),
-        data=fitted.data,
+        cap=cap_for(data),
+        data=data,
         model=fitted.model,
     )
+
+
+def _to_omit_from(fitted: Fitted) -> Fitted:
+    """Each group that is omitted costs a refit, so of very many groups, single rows are omitted."""
+    data = fitted.data
+    if data.groups and len(data.groups.levels) * len(data) > MOST_ROWS_REFITTED:
+        return Fitted(replace(data, groups=None), fitted.training)
+    return fitted
 
 
 def _curve(fitted: Fitted, name: str) -> LossCurve:

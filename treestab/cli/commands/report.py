@@ -3,11 +3,15 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import treestab
 from treestab.cli import console
-from treestab.cli.options import declared, own
-from treestab.cli.runner import Command, Printing, Values
+from treestab.cli.options import declared
+from treestab.cli.runner import Command, Values
+from treestab.options.report import Reporting
 from treestab.options.resample import Resampling
+from treestab.options.running import Printing
 from treestab.options.tipping import Tipping
+from treestab.options.tune import Tuning
 
 if TYPE_CHECKING:
     from treestab.analysis.result import Result
@@ -15,12 +19,12 @@ if TYPE_CHECKING:
 
 class Report(Command):
     def prepare(self, settings: Values, flags: Values, notices: list[str]) -> Values:
-        return {"output": "report.html"} | settings | flags
+        return {"output": Reporting.output} | settings | flags
 
     def show(self, result: "Result", printing: Printing) -> None:
         super().show(result, replace(printing, format="html"))
         if printing.output != "-":
-            super().show(result, replace(printing, format="text", output=None))
+            super().show(result, replace(printing, format="text", output=None, full=False))
             console.tell(f"Wrote {printing.output}.")
 
 
@@ -28,11 +32,15 @@ COMMAND = Report(
     "report",
     "DATA",
     "Write one self-contained page for a model review.",
-    ["data.csv -o report.html"],
+    ["data.csv -o report.html", "claims.csv --exposure years --min-leaf 500 --group policy"],
     [
-        own("-o --output", "FILE", "Default: report.html."),
+        *declared(Reporting),
         *declared(Tipping, "top", "min", "max"),
-        *declared(Resampling, "replicates", "seed"),
+        *declared(Resampling, "replicates"),
+        *declared(Tuning, "folds"),
+        *declared(Resampling, "seed"),
+        *declared(Printing, "full"),
     ],
+    function=lambda: treestab.report,
     printing=False,
 )

@@ -69,10 +69,14 @@ class TuneResult(Result):
     heaviest_row: int  # the position of the row with the most of a single leaf's error
     heaviest_share: float
 
+    def is_step(self, position: int) -> bool:
+        """Whether a candidate lies on the walk, as the user's own tree may not."""
+        return self.candidates[position].model.max_depth in (0, self.walk_depth)
+
     @property
     def is_cut_off(self) -> bool:
         """Whether a walk's best step reaches the limit on depth, so that more might do better."""
-        steps = [each for each in self.candidates if each.model.max_depth in (0, self.walk_depth)]
+        steps = [each for position, each in enumerate(self.candidates) if self.is_step(position)]
         best = min(steps, key=lambda each: each.error, default=None)
         return best is not None and best.depth == self.walk_depth
 

@@ -8,19 +8,18 @@ from treestab.analysis.splits import Split
 from treestab.analysis.view import TreeView
 from treestab.arrays import Ints
 from treestab.commands.fit import FitResult
-from treestab.commands.loo.result import LooResult
 from treestab.commands.report import LossCurve
 from treestab.commands.resample.result import ResampleResult
+from treestab.commands.tipping.points import TippingRow
 from treestab.commands.tipping.result import TippingResult
-from treestab.comparison.compare import CHANGES
 from treestab.data.dataset import Column, Dataset
 from treestab.render.document import Picture
 from treestab.render.html.svg import Axis, Chart, bars
-from treestab.render.views import loo, resample
+from treestab.render.views import resample
 from treestab.render.wording import number, percent, row_name, rule, short, signed
 from treestab.tree.rules import NONE
 
-MOST_BARS = 15
+FEWEST_BARS, MOST_BARS = 3, 15
 MOST_POINTS = 1500
 MOST_BANDS = 200
 ROLES = (("circle", "winner"), ("square", "runner-up"), ("triangle", "rival"))
@@ -123,33 +122,21 @@ def steps(data: Dataset, trees: dict[str, TreeView]) -> Iterator[Picture]:
     yield Picture(caption, chart.finish(caption, legend))
 
 
-def influence(result: LooResult) -> Iterator[Picture]:
-    outcomes, paths, rows = result.outcomes, result.tree.structure.paths, []
-    for omission in result.influential[:MOST_BARS].tolist():
-        change, node = CHANGES[outcomes.change[omission]], outcomes.node[omission]
-        note = change if node == NONE else f"{change} at {short(paths[node], 10)}"
-        rows.append(
-            (loo.name_of(result, omission), outcomes.rms_shift[omission], note, f"bar {change}")
-        )
-    caption = (
-        "The most influential omissions: how far the predictions move, and what happens to the "
-        "tree."
-    )
-    yield Picture(caption, bars(rows, "RMS shift in prediction", caption))
-
-
 def tipping_distances(result: TippingResult) -> Iterator[Picture]:
+    """Rows that need the same revision share a bar, and a few bars say no more than the table."""
+    alike: dict[str, list[TippingRow]] = {}
+    for row in result.rows:
+        if row.nearest and result.deviation:
+            alike.setdefault(signed(row.nearest.at - row.value), []).append(row)
     rows = [
         (
-            row_name(result.data, row.position),
-            row.distance / result.deviation,
-            signed(tip.at - row.value),
-            "bar",
+            row_name(result.data, first.position),
+            first.distance / result.deviation,
+            revision + (f" ({len(others):,} more alike)" if others else ""),
         )
-        for row in result.rows[:MOST_BARS]
-        if (tip := row.nearest) and result.deviation
+        for revision, (first, *others) in list(alike.items())[:MOST_BARS]
     ]
-    if rows:
+    if len(rows) >= FEWEST_BARS:
         caption = (
             "The nearest tipping points. Each bar ends with the revision in the response's units."
         )
@@ -161,7 +148,7 @@ def resampling(result: ResampleResult) -> Iterator[Picture]:
     if unsplit := float(np.mean(result.first_column == NONE)):
         shares.append(("(no split)", unsplit))
     caption = "The columns that take the first split under resampling."
-    rows = [(name, 100 * share, percent(share), "bar") for name, share in shares]
+    rows = [(name, 100 * share, percent(share)) for name, share in shares]
     yield Picture(caption, bars(rows, "Replicates (%)", caption, highest=100))
 
     original = result.tree.root.split

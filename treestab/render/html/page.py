@@ -15,34 +15,43 @@ from treestab.commands.loo.result import LooResult
 from treestab.commands.report import ReportResult
 from treestab.commands.resample.result import ResampleResult
 from treestab.commands.tipping.result import TippingResult
+from treestab.commands.tune.result import TuneResult
 from treestab.plain import visible
-from treestab.render.document import Block, Heading, Picture
+from treestab.render.document import Heading, Picture
 from treestab.render.formats import document
-from treestab.render.html import charts, trees
+from treestab.render.html import charts, tables, trees
+from treestab.render.html.blocks import DrawnGrid, PageBlock
 from treestab.render.html.report import report
+from treestab.render.html.sizes import size_curves
 from treestab.render.wording import Values
 
 
 def to_html(result: Result, full: bool = False, whole_page: bool = True) -> str:
-    blocks = report(result) if isinstance(result, ReportResult) else _illustrated(result, full)
+    blocks = (
+        report(result, full) if isinstance(result, ReportResult) else _illustrated(result, full)
+    )
     # Pictures that follow each other share a row.
     runs = [
         (are_pictures, list(run))
         for are_pictures, run in groupby(blocks, lambda block: isinstance(block, Picture))
     ]
     name = PurePath(result.data.origin.name).name
-    title = "Tree stability" if isinstance(result, ReportResult) else f"treestab {result.command}"
+    title = "Tree review" if isinstance(result, ReportResult) else f"treestab {result.command}"
     title += f": {name}" if name != "-" else ""
     return (
         _templates().get_template("page.html").render(runs=runs, title=title, whole_page=whole_page)
     )
 
 
-def _illustrated(result: Result, full: bool) -> Iterator[Block]:
-    """The command's own document, with pictures before its first heading."""
-    blocks = document(result, full)
+def _illustrated(result: Result, full: bool) -> Iterator[PageBlock]:
+    """The command's own document, with pictures before its first heading, and in its tables."""
+    blocks, drawn = document(result, full), _drawn_table(result, full)
     opening = list(takewhile(lambda block: not isinstance(block, Heading), blocks))
-    yield from opening
+    for block in [*opening, *_pictures(result, full), *blocks[len(opening) :]]:
+        yield drawn if drawn and block == drawn.grid else block
+
+
+def _pictures(result: Result, full: bool) -> Iterator[Picture]:
     match result:
         case TreeDiff():
             yield from trees.side_by_side(result)
@@ -50,13 +59,23 @@ def _illustrated(result: Result, full: bool) -> Iterator[Block]:
             yield from charts.steps(result.data, {"before": result.before, "after": result.after})
         case FitResult():
             yield trees.tree_picture(result.tree, Values(result.data))
-        case LooResult():
-            yield from charts.influence(result)
+        case TuneResult():
+            yield from size_curves(result, full)
         case TippingResult():
             yield from charts.tipping_distances(result)
         case ResampleResult():
             yield from charts.resampling(result)
-    yield from blocks[len(opening) :]
+
+
+def _drawn_table(result: Result, full: bool) -> DrawnGrid | None:
+    match result:
+        case FitResult():
+            return tables.segment_table(result.tree, result.data, full)
+        case LooResult():
+            return tables.influence_table(result, full)
+        case ResampleResult():
+            return tables.importance_table(result, full)
+    return None
 
 
 @cache

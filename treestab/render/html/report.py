@@ -2,27 +2,40 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
+from treestab.analysis.candidates import CandidateTable
+from treestab.commands.loo.result import LooResult
 from treestab.commands.report import ReportResult
-from treestab.options.tipping import Tipping
+from treestab.commands.resample.result import ResampleResult
+from treestab.commands.tipping.result import TippingResult
+from treestab.commands.tune.result import TuneResult
+from treestab.options.report import Reporting
 from treestab.render import replay
 from treestab.render.document import Block, Facts, Heading, Paragraph
-from treestab.render.html import charts
+from treestab.render.html import charts, tables
+from treestab.render.html.blocks import Cards, PageBlock, Steps
+from treestab.render.html.sizes import size_curves
 from treestab.render.html.trees import tree_picture
-from treestab.render.views import fit, loo, resample, tipping
+from treestab.render.views import choices, fit, loo, resample, tipping, tune
+from treestab.render.views import report as summary
 from treestab.render.views.intake import intake
-from treestab.render.views.report import body as summary
 from treestab.render.wording import Values, count, listing, short
 from treestab.version import __version__
 
 LIMIT = (
-    "Unstable does not mean wrong: two splits may describe the data equally well. None of this "
-    "measures accuracy on new data, and none of it is a reason to alter the data."
+    "Unstable does not mean wrong: two splits may describe the data equally well. Nothing below is "
+    "a reason to alter the data."
 )
 STRENGTH = (
-    "A split's strength is its lead over its rival, the best materially different split, in "
-    "standard errors. Below 1.645 the split is fragile. It is a diagnostic, not a significance "
-    "test."
+    "A split is real if it saves more than a search of pure noise would, at the 5% level. It is "
+    "clear if its strength, which is its lead over the best materially different split in standard "
+    "errors, is at least 1.645, and otherwise it is fragile. It survives a bootstrap sample if "
+    "neither it nor a split above it flips."
+)
+TOO_MANY_GROUPS = (
+    "The groups are too many to refit without each, so this section omits single rows. "
+    "treestab loo --group omits whole groups."
 )
 CHANGES = (
     "A flip moves at least a fifth as many rows as the split's smaller side holds, or adds or "
@@ -30,52 +43,94 @@ CHANGES = (
 )
 
 
-def report(result: ReportResult) -> Iterator[Block]:
-    data, tree, values = result.data, result.fit.tree, Values(result.data)
-    yield from summary(result)
+def report(result: ReportResult, full: bool) -> Iterator[PageBlock]:
+    yield from _first_screen(result)
+    yield Heading("The segments")
+    yield tables.segment_table(result.fit.tree, result.data, full)
+    yield from charts.steps(result.data, {"the fitted tree": result.fit.tree})
+    if result.tune:
+        yield from _sizes(result.tune, full)
+    if result.fit.candidates:
+        yield from _splits(result, result.fit.candidates, full)
+    yield from _samples(result.resample, full)
+    if result.loo:
+        yield from _omissions(result, result.loo, full)
+    if result.tipping:
+        yield from _tipping(result.tipping)
+    yield from _record(result, full)
+
+
+def _first_screen(result: ReportResult) -> Iterator[PageBlock]:
+    data, leaves = result.data, len(result.fit.tree.structure.leaves)
+    per = f" per unit of {short(data.exposure.name)}" if data.exposure else ""
+    size = "A single leaf" if leaves == 1 else f"A tree with {leaves:,} leaves"
     yield Paragraph(
-        f"This rests on {count(len(data), 'row')} of {short(data.response.name)}: the tree's own "
-        f"margins, the exact tree without each row in turn, a search for tipping points, and "
-        f"{count(result.resample.replicates, 'refit')} to bootstrap samples.",
+        f"{size} for {short(data.response.name)}{per}, fitted to {count(len(data), 'row')} under "
+        f"{result.words.name}.",
         "quiet",
     )
-    yield Paragraph(LIMIT, "strong")
+    yield summary.verdict(result)
+    yield Cards(summary.answers(result))
+    if steps := list(summary.next_steps(result)):
+        yield Heading("What to do next")
+        yield Steps(steps)
 
-    yield Heading("The tree")
-    yield tree_picture(tree, values, result.resample.survival)
+
+def _sizes(result: TuneResult, full: bool) -> Iterator[PageBlock]:
+    yield Heading("Which size predicts best?")
+    yield Paragraph(tune.verdict(result).text)
+    yield from size_curves(result, full)
+    yield tune.table(result, full)
+    yield from tune.remarks(result)
+
+
+def _splits(result: ReportResult, candidates: CandidateTable, full: bool) -> Iterator[PageBlock]:
+    yield Heading("The evidence, split by split")
+    yield Paragraph(LIMIT)
+    yield tree_picture(result.fit.tree, Values(result.data), result.resample.node_survival)
     yield Paragraph(STRENGTH, "quiet")
-    yield from charts.steps(data, {"the fitted tree": tree})
-    yield fit.leaves(tree, values, False)
+    yield Heading("How close was the first split?")
+    yield Paragraph(fit.verdict(result.fit).text)
+    yield from charts.loss_curves(result.fit, result.curves)
+    yield fit.candidates(result.fit, candidates, full)
 
-    if result.fit.candidates:
-        yield Heading("How close was the first split?")
-        yield from charts.loss_curves(result.fit, result.curves)
-        yield fit.candidates(result.fit, result.fit.candidates, False)
 
-    if result.loo:
-        yield Heading("Which rows does it depend on?")
-        yield Paragraph(CHANGES, "quiet")
-        yield from loo.changes(result.loo, False)
-        yield from charts.influence(result.loo)
-        yield loo.influential(result.loo, False)
-        yield loo.errors(result.loo)
-
-    if result.tipping:
-        yield Heading("What is the least that would flip it?")
-        yield from charts.tipping_distances(result.tipping)
-        yield from tipping.revisions(result.tipping)
-        yield tipping.omission(result.tipping)
-        yield from [tipping.guarantee(result.tipping)] if result.tipping.guarantee else []
-
+def _samples(result: ResampleResult, full: bool) -> Iterator[PageBlock]:
     yield Heading("Would another sample give this tree?")
-    yield resample.predictions(result.resample)
-    yield from charts.resampling(result.resample)
+    yield Paragraph(f"{resample.verdict(result).text} {choices.sizes(result).text}")
+    if result.tree.root.split:
+        yield resample.survival(result, full)
+    yield from charts.resampling(result)
+    yield resample.predictions(result)
+    if result.used_anywhere:
+        yield Heading("Which columns matter?")
+        yield Paragraph("A column's importance is its share of the loss that a tree's splits save.")
+        yield tables.importance_table(result, full)
+        yield choices.depths(result, full)
 
+
+def _omissions(whole: ReportResult, result: LooResult, full: bool) -> Iterator[PageBlock]:
+    yield Heading(f"Which {'groups' if result.groups else 'rows'} does it depend on?")
+    yield Paragraph(loo.verdict(result).text)
+    if whole.data.groups and not result.groups:
+        yield Paragraph(TOO_MANY_GROUPS, "quiet")
+    yield from loo.changes(result, full)
+    yield tables.influence_table(result, full)
+    yield Paragraph(CHANGES, "quiet")
+    yield loo.errors(result)
+
+
+def _tipping(result: TippingResult) -> Iterator[PageBlock]:
+    yield Heading("What is the least that would flip it?")
+    yield Paragraph(tipping.verdict(result).text)
+    yield from tipping.revisions(result)
+    yield tipping.omission(result)
+    if result.guarantee:
+        yield tipping.guarantee(result)
+
+
+def _record(result: ReportResult, full: bool) -> Iterator[Block]:
     yield Heading("Record")
-    yield from _record(result)
-
-
-def _record(result: ReportResult) -> Iterator[Block]:
     origin = result.data.origin
     set_aside = [
         (
@@ -88,10 +143,13 @@ def _record(result: ReportResult) -> Iterator[Block]:
     yield Facts(
         [*facts, *set_aside, ("SHA-256", origin.sha256), ("Version", f"treestab {__version__}")]
     )
-    asked = [
-        replay.option(name, value)
-        for name in ("top", "min", "max")
-        if (value := getattr(result.asked, name)) != getattr(Tipping, name)
-    ]
-    words = [*asked, *replay.resampling(result.resample.resampling), "-o report.html"]
-    yield replay.command("To reproduce this page:", result, "report", *words)
+    asked: dict[str, Any] = {
+        **replay.changed(result.asked),
+        **replay.changed(result.resample.resampling),
+        **replay.changed(result.tuning),
+        "group": result.data.groups.name if result.data.groups else None,
+        "full": full,
+    }
+    yield replay.command(
+        "To reproduce this page:", result, "report", **asked, output=Reporting.output
+    )

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from treestab.arrays import Floats
 from treestab.plain import visible
-from treestab.render.wording import date, number, short
+from treestab.render.wording import date, exact, short
 
 WIDTH = 440
 LARGEST = 1e300  # an axis stops here, so that its length is a number
@@ -92,7 +92,7 @@ class Axis(NamedTuple):
             ),
             (1, ""),
         )
-        return [(at, number(at / unit, 10) + suffix * bool(at)) for at in places]
+        return [(at, exact(at / unit, 10) + suffix * bool(at)) for at in places]
 
 
 class Chart:
@@ -146,19 +146,19 @@ class Chart:
 
 
 def bars(
-    rows: Sequence[tuple[str, float, str, str]], title: str, description: str, highest: float = 0
+    rows: Sequence[tuple[str, float, str]], title: str, description: str, highest: float = 0
 ) -> Markup:
-    """Each row is a name, a length, the note at the bar's end, and the bar's style."""
+    """Each row is a name, a length, and the note at the bar's end."""
     names = [short(name, 22) for name, *_ in rows]
     left = 8 + CHARACTER * max(map(len, names))
-    right = WIDTH - 8 - CHARACTER * max(len(note) for _, _, note, _ in rows)
-    axis = Axis(title, 0, highest or max(length for _, length, _, _ in rows) or 1)
+    right = WIDTH - 8 - CHARACTER * max(len(note) for _, _, note in rows)
+    axis = Axis(title, 0, highest or max(length for _, length, _ in rows) or 1)
     x, parts = _scale(axis, left, right), []
-    for index, (name, (_, length, note, style)) in enumerate(zip(names, rows, strict=True)):
+    for index, (name, (_, length, note)) in enumerate(zip(names, rows, strict=True)):
         y = 4.0 + 21 * index
         parts.append(text(left - 6, y + 12, name, "end"))
         parts.append(
-            element("rect", x=left, y=y, width=max(x(length) - left, 1.0), height=15, class_=style)
+            element("rect", x=left, y=y, width=max(x(length) - left, 1.0), height=15, class_="bar")
         )
         parts.append(text(x(length) + 5, y + 12, note))
     bottom = 6.0 + 21 * len(rows)

@@ -10,7 +10,7 @@ from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
 from treestab.render.document import TONES, Picture
 from treestab.render.html.svg import WIDTH, element, picture, text
-from treestab.render.views.tree import levels_to_show, splits_below, standing
+from treestab.render.views.tree import evidence, levels_to_show, splits_below, standing, tone_of
 from treestab.render.wording import Values, count, percent, rule, short
 
 MOST_SPLITS = 31
@@ -22,8 +22,6 @@ OTHERS = -1
 def tree_picture(tree: TreeView, values: Values, survival: Floats | None = None) -> Picture:
     levels = levels_to_show(tree, False, MOST_SPLITS)
     caption = "The tree. Rows that meet a rule follow the upper branch."
-    if survival is not None:
-        caption += " A split survives a bootstrap sample if neither it nor a split above it flips."
     style = "tree across" if levels <= LEVELS_ACROSS else "tree"
     return Picture(
         caption,
@@ -68,8 +66,12 @@ def _branch(
             "div", element("div", Markup().join(lines), class_="node leaf"), class_="branch"
         )
 
-    verdict, tone = standing(node)
-    lines += [element("div", rule(node.split), class_="rule"), element("div", verdict, class_=tone)]
+    verdict, _ = standing(node)
+    lines += [
+        element("div", rule(node.split), class_="rule"),
+        element("div", evidence(node), class_="good" if node.effect == "real" else "bad"),
+        element("div", verdict, class_="good" if node.verdict == "clear" else "warn"),
+    ]
     lines += [element("div", "close to being pruned", class_="warn")] * node.near_pruning
     if survival is not None:
         meter = element(
@@ -80,7 +82,7 @@ def _branch(
         _branch(tree, child, values, levels, survival, changes)
         for child in (index + 1, int(tree.structure.nodes.right[index]))
     )
-    box = element("div", Markup().join(lines), class_=f"node {node.verdict}")
+    box = element("div", Markup().join(lines), class_=f"node is-{tone_of(node)}")
     return element(
         "div", box + element("div", Markup().join(children), class_="children"), class_="branch"
     )

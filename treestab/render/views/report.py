@@ -1,16 +1,227 @@
-"""`report`: the verdicts that it opens with."""
+"""`report`: the answers that it opens with, and what to do next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+import numpy as np
+
+from treestab.analysis.view import Node, TreeView
+from treestab.commands.advice import other_size
 from treestab.commands.report import ReportResult
-from treestab.render.document import Block, Paragraph
-from treestab.render.views import fit, loo, resample, tipping
+from treestab.commands.tune.result import Candidate
+from treestab.render import replay
+from treestab.render.document import Block, Command, Heading, Paragraph, Tone, Verdict
+from treestab.render.views import tune
+from treestab.render.wording import count, listing, number, percent, rule, short, verb
+
+MOST_NAMED = 4
+# A mean shift, as a share of how far the predictions lie from their own mean.
+STEADY, UNSTEADY = 0.25, 0.75
+
+
+class Answer(NamedTuple):
+    question: str
+    headline: str
+    detail: str
+    tone: Tone
+    listed: Sequence[str] = ()  # comes before the detail
 
 
 def body(result: ReportResult, full: bool = False) -> Iterator[Block]:
-    yield fit.verdict(result.fit)
-    if result.loo:
-        yield Paragraph(loo.verdict(result.loo, named=False).text)
-    if result.tipping:
-        yield Paragraph(tipping.verdict(result.tipping, named=False).text)
-    yield Paragraph(resample.verdict(result.resample, named=False).text)
+    yield verdict(result)
+    for answer in answers(result):
+        yield Heading(answer.question)
+        listed = f": {'; '.join(answer.listed)}" if answer.listed else ""
+        yield Paragraph(f"{answer.headline}{listed}. {answer.detail}".rstrip())
+    if steps := list(next_steps(result)):
+        yield Heading("What to do next")
+        yield from steps
+
+
+def _own(result: ReportResult) -> Candidate | None:
+    if result.tune is None or result.tune.own is None:
+        return None
+    return result.tune.candidates[result.tune.own]
+
+
+def _leaks(result: ReportResult) -> list[str]:
+    """The likely leaks that the tree splits on."""
+    tree = result.fit.tree
+    used = {split.column for index in tree.structure.splits if (split := tree.split(index))}
+    return [leak.column for leak in result.fit.leaks if leak.column in used]
+
+
+def _splits(tree: TreeView, effect: str) -> list[Node]:
+    """The splits with that effect, from the top of the tree down."""
+    found = [index for index, each in tree.effects().items() if each == effect]
+    return [tree.node(index) for index in sorted(found, key=tree.structure.nodes.depth.item)]
+
+
+def verdict(result: ReportResult) -> Verdict:
+    own, effects = _own(result), list(result.fit.tree.effects().values())
+    if leaks := _leaks(result):
+        names = listing([*map(short, leaks)])
+        return Verdict(
+            f"Do not rely on this tree yet: it splits on {names}, which may leak the response.",
+            "bad",
+        )
+    if own is None or not effects:
+        return Verdict("The tree is a single leaf: it predicts one value for every row.", "warn")
+    if not own.has_skill:
+        return Verdict("This tree predicts no better than one value for every row.", "bad")
+    text, unproven = (
+        "This tree predicts better than one value for every row",
+        effects.count("unproven"),
+    )
+    if not unproven:
+        return Verdict(f"{text}, and every split is real.", "good")
+    which = f"{unproven:,} of its {len(effects):,} splits" if len(effects) > 1 else "its split"
+    return Verdict(f"{text}, but {which} could be noise.", "warn")
+
+
+def answers(result: ReportResult) -> list[Answer]:
+    """A tree with no split leaves only the last question."""
+    tree = result.fit.tree
+    if tree.root.split is None:
+        return [_movement(result)]
+    return [_skill(result), _real(tree), _interchangeable(tree), _movement(result)]
+
+
+def _skill(result: ReportResult) -> Answer:
+    question, own = "Does it beat no tree?", _own(result)
+    assert own and result.tune
+    direction = "lower" if own.skill > 0 else "higher"
+    detail = (
+        f"On held-out rows its error is {tune.share(abs(own.skill))} {direction} than a single "
+        f"leaf's, with a standard error of {tune.share(own.skill_se)} ({tune.folds(result.tune)})."
+    )
+    if own.has_skill:
+        return Answer(question, f"Yes, by {tune.share(own.skill)}", detail, "good")
+    return Answer(question, "No", detail, "bad")
+
+
+def _real(tree: TreeView) -> Answer:
+    question, real, every = "Which splits are real?", _splits(tree, "real"), len(tree.effects())
+    if not real:
+        detail = "A search of pure noise would often find splits as good as these."
+        return Answer(question, f"None of {every:,}" if every > 1 else "None", detail, "bad")
+    named = _first_few([rule(node.split) for node in real])
+    if len(real) == every:
+        headline = f"All {every:,}" if every > 1 else "The only one"
+        return Answer(question, headline, "Noise would rarely do so well.", "good", named)
+    others = "one" if every - len(real) == 1 else f"{every - len(real):,}"
+    detail = f"The other {others} could be noise."
+    return Answer(question, f"{len(real):,} of the {every:,}", detail, "warn", named)
+
+
+def _first_few(items: list[str]) -> list[str]:
+    if len(items) <= MOST_NAMED:
+        return items
+    return [*items[: MOST_NAMED - 1], f"and {len(items) - MOST_NAMED + 1:,} more"]
+
+
+def _interchangeable(tree: TreeView) -> Answer:
+    """Only real splits count, since any split that could be noise could be some other."""
+    question, real = "Which are interchangeable?", _splits(tree, "real")
+    if not real:
+        return Answer(
+            question, "Any of them", "No split is real, so others would do as well.", "bad"
+        )
+    swaps, uncertain = [], []
+    for node in real:
+        assert node.split
+        close = [node.rival] if node.rival and node.verdict != "clear" else []
+        others = [
+            each.column for each in (*node.aliases, *close) if each.column != node.split.column
+        ]
+        if others:
+            swaps.append(f"{short(others[0])} would serve as well as {rule(node.split)}")
+        elif close:
+            uncertain.append(short(node.split.column))
+    if not swaps and not uncertain:
+        return Answer(question, "None", "Each real split is clearly ahead of its rival.", "good")
+    names = listing(list(dict.fromkeys(uncertain)), MOST_NAMED)
+    detail = f"The exact cut is uncertain on {names}." if uncertain else ""
+    headline = count(len(swaps), "real split") if swaps else "Only the cuts"
+    return Answer(question, headline, detail, "warn", _first_few(swaps))
+
+
+def _movement(result: ReportResult) -> Answer:
+    data, samples = result.data, result.resample
+    shift, predictions = samples.mean_abs_shift, samples.predictions
+    if data.response.levels:
+        headline, what = f"{number(100 * shift, 2)} points", "a predicted share"
+        amount = f"{number(100 * shift, 2)} percentage points"
+    else:
+        is_amount = predictions.min() >= 0 and predictions.mean() > 0
+        amount, what = number(shift, 3), "a prediction"
+        headline = percent(shift / predictions.mean()) if is_amount else amount
+    whole = f" of {short(data.groups.name)}" if data.groups else ""
+    detail = (
+        f"In {count(samples.replicates, 'bootstrap sample')}{whole}, {what} moves by {amount} on "
+        "average."
+    )
+    tone: Tone = "plain"
+    if result.fit.tree.root.split:
+        detail += f" The first split survives in {percent(samples.kept)} of them."
+        if not data.response.levels:
+            tone = _steadiness(shift, float(np.abs(predictions - predictions.mean()).mean()))
+    return Answer("How far do predictions move?", f"{headline} on average", detail, tone)
+
+
+def _steadiness(shift: float, spread: float) -> Tone:
+    if shift <= STEADY * spread:
+        return "good"
+    return "bad" if shift > UNSTEADY * spread else "warn"
+
+
+def next_steps(result: ReportResult) -> Iterator[Command]:
+    if leaks := _leaks(result):
+        ignored = (*result.options.get("ignore", ()), *leaks)
+        yield replay.command(
+            f"Leave out {listing([*map(short, leaks)])}, unless known before the response is.",
+            result,
+            "report",
+            ignore=ignored,
+        )
+        return
+    own = _own(result)
+    yield from _resizing(result)
+    if cap := result.cap:
+        yield replay.command(
+            f"See what a cap would change. {count(cap.rows, 'row')} above {number(cap.amount)} "
+            f"{verb(cap.rows, 'have')} {percent(cap.share)} of the total in excess of it.",
+            result,
+            "perturb",
+            cap=cap.amount,
+        )
+    if own and own.has_skill:
+        yield replay.command(
+            "Save the tree once it is approved, so that treestab update can check it.",
+            result,
+            "fit",
+            save="approved.json",
+        )
+
+
+def _resizing(result: ReportResult) -> Iterator[Command]:
+    if not (own := _own(result)) or not result.tune:
+        return
+    if (position := other_size(result.tune)) is None:
+        return
+    other = result.tune.candidates[position]
+    settings, group = tune.changes(result.tune, position), result.tune.tuning.group
+    if other.leaves == 1:
+        purpose = (
+            "Consider one value for every row. The tree's gain over that is slight."
+            if own.has_skill
+            else "Use one value for every row. No size of tree does clearly better."
+        )
+        yield replay.command(purpose, result, "fit", **settings)
+    elif other.leaves < own.leaves:
+        well = "at least as well" if other.error <= own.error else "nearly as well"
+        purpose = f"Review a smaller tree. One with {tune.size(other)} predicts {well}."
+        yield replay.command(purpose, result, "report", group=group, **settings)
+    else:
+        purpose = f"Review a larger tree. One with {tune.size(other)} predicts better."
+        yield replay.command(purpose, result, "report", group=group, **settings)

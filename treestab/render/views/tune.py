@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from treestab.analysis.result import Finding
@@ -100,23 +99,22 @@ def marks(result: TuneResult, position: int) -> str:
     return ", ".join(name for name, marked in named.items() if marked == position)
 
 
-def lines_to_show(result: TuneResult, full: bool) -> list[int]:
-    """A walk goes on far past its best tree, where each line is only worse than the last."""
-    every = range(len(result.candidates))
-    if full or result.walk_depth is None or len(every) <= result.best + LINES_PAST_THE_BEST + 3:
+def lines_to_show(result: TuneResult, full: bool, past: int = LINES_PAST_THE_BEST) -> list[int]:
+    """A walk goes on far past its best tree, where the lines only show more overfitting."""
+    every, last = range(len(result.candidates)), result.best + past
+    if full or result.walk_depth is None or len(every) <= last + 3:
         return list(every)
-    return [
-        each for each in every if each <= result.best + LINES_PAST_THE_BEST or each == result.own
-    ]
+    return [each for each in every if each <= last or each == result.own]
 
 
 def table(result: TuneResult, full: bool) -> Grid:
     shown = lines_to_show(result, full)
     lines = [result.candidates[position] for position in shown]
     # A column's figures have one scale and one number of decimals, to be read down the page.
-    least = min((each.error for each in lines if each.error), default=1)
-    power = 0 if 1e-3 <= least < 1e6 else 3 * math.floor(math.log10(least) / 3)
-    decimals = min(max(3 + power - math.floor(math.log10(least)), 0), 6)
+    errors = [each.error for each in lines if each.error] or [1]
+    least, most = (math.floor(math.log10(each)) for each in (min(errors), max(errors)))
+    power = 0 if -3 <= most < 7 else most - most % 3
+    decimals = min(max(power + 3 - most, power + 2 - least, 0), 6)
     skill_decimals = 2 if max(abs(each.skill) for each in lines) < 0.05 else 1
 
     def scaled(error: float) -> str:
@@ -193,13 +191,14 @@ def remarks(result: TuneResult) -> Iterator[Paragraph]:
         )
 
 
+def changes(result: TuneResult, position: int) -> dict[str, Any]:
+    """What must be added to the user's own options to give a candidate's tree."""
+    settings = result.candidates[position].settings
+    return {name: settings[name] for name in result.varied if name in settings}
+
+
 def fit_command(purpose: str, result: TuneResult, position: int) -> Command:
-    settings = {
-        name: value
-        for name, value in result.candidates[position].settings.items()
-        if value is not None
-    }
-    return replay.command(purpose, replace(result, options={**result.options, **settings}), "fit")
+    return replay.command(purpose, result, "fit", **changes(result, position))
 
 
 def describe(result: TuneResult, finding: Finding) -> str:
@@ -207,5 +206,4 @@ def describe(result: TuneResult, finding: Finding) -> str:
 
 
 def replay_of(result: TuneResult, finding: Finding) -> Command:
-    how: dict[str, Any] = replay.changed(result.tuning)
-    return replay.command(REPLAY, result, "tune", **how)
+    return replay.command(REPLAY, result, "tune", **replay.changed(result.tuning))
