@@ -85,8 +85,52 @@ def test_numpy_scalars_are_numbers(folder):
 
 
 def test_other_kinds_of_data_are_refused():
-    with pytest.raises(treestab.InputError, match="DataFrame, not ndarray"):
-        treestab.fit(np.ones((3, 2)))
+    with pytest.raises(treestab.InputError, match="Data must be"):
+        treestab.fit(np.ones(3))
+
+
+def test_arrays_beside_the_data_are_its_columns(folder):
+    frame = pd.read_csv("diabetes.csv")[:50].assign(w=np.arange(50) % 3 + 1.0, g=np.arange(50) // 5)
+    X = frame[["bmi", "s5"]]
+    named = treestab.loo(frame, target="target", features=["bmi", "s5"], exposure="w", group="g")
+    arrays = treestab.loo(
+        X.to_numpy(), frame["target"], exposure=list(frame["w"]), group=frame["g"]
+    )
+    assert arrays.model.loss == "poisson"
+    np.testing.assert_array_equal(arrays.held_out, named.held_out)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda frame: treestab.fit(frame, "y"), "Name a column with target="),
+        (lambda frame: treestab.fit(frame, frame["y"], target="x"), "both give the response"),
+        (lambda frame: treestab.diff(frame, frame, weight=frame["x"]), "name of a column in both"),
+    ],
+)
+def test_an_array_is_never_passed_over(folder, call, message):
+    with pytest.raises(treestab.InputError, match=message):
+        call(pd.read_csv("data.csv"))
+
+
+def test_to_frame_keeps_the_index_of_the_callers_rows(folder):
+    frame = pd.read_csv("penguins.csv")[["bill_length_mm", "body_mass_g"]][:40]
+    frame = frame.sample(frac=1, random_state=0)
+    used = frame.dropna().index
+    results = [
+        treestab.loo(frame),
+        treestab.leaf(frame),
+        treestab.resample(frame, replicates=3),
+        treestab.tipping(frame),
+        treestab.perturb(frame, row=1, set=0),
+    ]
+    for result in results:
+        table = result.to_frame()
+        assert len(table) and set(table.index) <= set(used), result.command
+        assert list(frame.index[table["row"] - 1]) == list(table.index), result.command
+        assert result.to_dict()
+    new = frame[:3].set_axis(pd.MultiIndex.from_product([["a"], [7, 8, 9]]))
+    assert treestab.predict(frame, new).to_frame().index.equals(new.index)
 
 
 def test_the_levels_of_a_grouped_frame_are_predictors(folder):

@@ -8,14 +8,13 @@ from functools import partial
 from typing import Any, TypedDict, TypeVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result, Variable
 from treestab.api import estimator
 from treestab.data.dataset import Dataset, Records
-from treestab.data.load import Source, load, load_pair, load_records
+from treestab.data.load import Joined, Source, join, load, load_like, load_pair, load_records
 from treestab.data.needs import Needs
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite
@@ -33,6 +32,7 @@ from treestab.work import threads
 
 Outcome = TypeVar("Outcome", bound=Result)
 Values = ArrayLike  # one for each row
+PER_ROW = ("weight", "exposure")  # the options that may be arrays
 DECLARED = {
     name: each for kind in (Reading, Model, Gates, Running) for name, each in declarations(kind)
 }
@@ -74,7 +74,12 @@ class Request:
         """No file that the call `writes` may be one of its `sources`, or the baseline."""
         for name in options.keys() - DECLARED.keys():
             raise InputError(f"There is no option {name!r}. {suggest(name, DECLARED)}")
-        given = {name: _tidy(name, value) for name, value in options.items() if value is not None}
+        self._arrays = {name: options[name] for name in PER_ROW if _is_array(options.get(name))}
+        given = {
+            name: _tidy(name, value)
+            for name, value in options.items()
+            if value is not None and name not in self._arrays
+        }
         given = {
             name: value
             for name, value in given.items()
@@ -90,10 +95,11 @@ class Request:
 
         self.options = _part(Reading, given) | _part(Model, given)
         self.reading, self.gates = Reading(**_part(Reading, given)), Gates(**_part(Gates, given))
+        has_exposure = options.get("exposure") is not None
         self.model = Model.from_options(
-            **({"loss": "poisson"} if "exposure" in given else {}) | _part(Model, given)
+            **({"loss": "poisson"} if has_exposure else {}) | _part(Model, given)
         )
-        if self.reading.exposure and self.model.loss != "poisson":
+        if has_exposure and self.model.loss != "poisson":
             raise InputError(
                 f"--exposure goes with --loss poisson. Under --loss {self.model.loss}, use "
                 "--weight."
@@ -133,13 +139,53 @@ class Request:
         with threads(self._running.jobs):
             yield
 
-    def load(self, data: Source, y: Values | None = None, *, group: str | None = None) -> Dataset:
+    def load(
+        self, data: Source, y: Values | None = None, *, group: str | Values | None = None
+    ) -> Dataset:
         """The rows that a tree can be fitted to."""
-        if y is not None:
-            data = pd.DataFrame(data).rename(columns=str).assign(y=np.asarray(y))
-        return load(data, self.reading, self.needs, None if group is None else str(group))
+        source = self._joined(data, y, group)
+        named = dict(source.roles) if isinstance(source, Joined) else {}
+        group = named.pop("group", None if group is None else str(group))
+        self._name_columns(named)
+        rows = load(source, self.reading, self.needs, group)
+        if group is not None and self.reading.target is None:
+            # The default passes over the groups, which a replay may not be told of.
+            self._name_columns({"target": rows.response.name})
+            self._given["target"] = rows.response.name
+        return rows
 
-    def fit(self, data: Source, y: Values | None = None, *, group: str | None = None) -> Fitted:
+    def load_like(self, data: Source, y: Values | None, like: Dataset) -> Dataset:
+        """Today's rows, with the columns of `like`. Arrays take the names that they have there."""
+        source = self._joined(data, y, None)
+        if isinstance(source, Joined):
+            known = {"target": like.response, "weight": like.weight, "exposure": like.exposure}
+            frame, roles = source.frame, {}
+            for role, name in source.roles.items():
+                if (column := known[role]) is None:
+                    raise InputError(f"The tree was fitted without {flag(role)}. Leave that out.")
+                frame = frame.drop(columns=name).assign(**{column.name: frame[name]})
+                roles[role] = column.name
+            source = Joined(frame, roles)
+        return load_like(source, like, self.reading, self.needs)
+
+    def _joined(self, data: Source, y: Values | None, group: str | Values | None) -> Source:
+        """One table, from the data and any arrays that were given beside it."""
+        if y is not None and not _is_array(y):
+            raise InputError("y takes a value for each row. Name a column with --target.")
+        if y is not None and "target" in self._given:
+            raise InputError("y and --target both give the response. Leave one out.")
+        beside = {"y": y, "group": group} | self._arrays
+        arrays = {name: values for name, values in beside.items() if _is_array(values)}
+        self._given = {name: Variable(name) for name in arrays} | self._given
+        source: Source = join(data, **arrays)
+        return source
+
+    def _name_columns(self, roles: Mapping[str, Any]) -> None:
+        self.reading, self.options = replace(self.reading, **roles), {**self.options, **roles}
+
+    def fit(
+        self, data: Source, y: Values | None = None, *, group: str | Values | None = None
+    ) -> Fitted:
         fitted = Fitted.of(self.load(data, y, group=group), self.model)
         if self._estimator is not None:
             estimator.check_reproduced(self._estimator, fitted)
@@ -147,9 +193,11 @@ class Request:
 
     def read_rows(self, source: Source, like: Dataset) -> Records:
         """A second table's rows, ready to be sent down a tree that was fitted to `like`."""
-        return load_records(source, like, self.reading)
+        return load_records(source, like, self.reading, self.needs)
 
     def load_pair(self, old: Source, new: Source) -> tuple[Dataset, Dataset]:
+        for name in self._arrays:
+            raise InputError(f"With two tables, {flag(name)} must be the name of a column in both.")
         before, after = load_pair(old, new, self.reading, self.needs)
         if self._estimator is not None:
             estimator.check_reproduced(self._estimator, Fitted.of(before, self.model))
@@ -166,6 +214,10 @@ class Request:
 
     def finish(self, kind: type[Outcome], result: Result) -> Outcome:
         return self.complete(kind(**vars(result)))
+
+
+def _is_array(value: object) -> bool:
+    return np.iterable(value) and not isinstance(value, str)
 
 
 def _part(kind: type, given: Mapping[str, Any]) -> dict[str, Any]:

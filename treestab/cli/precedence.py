@@ -23,9 +23,13 @@ RIVALS = {
 
 def overlay(weaker: Values, stronger: Values, options: Mapping[str, Option]) -> Values:
     """Both together, less whatever of `weaker` is contradicted."""
+    return uncontradicted(weaker, stronger, options) | stronger
+
+
+def uncontradicted(weaker: Values, stronger: Values, options: Mapping[str, Option]) -> Values:
     contradicted = {*_refused_together(weaker, stronger, options), *_other_format(weaker, stronger)}
     kept = {name: value for name, value in weaker.items() if name not in contradicted}
-    return _without_recast_columns(kept, stronger) | stronger
+    return _without_recast_columns(kept, stronger)
 
 
 def _refused_together(

@@ -12,7 +12,7 @@ import treestab
 from treestab.cli import console, memory, options
 from treestab.cli.leaning import Leaning
 from treestab.cli.options import Values as Values
-from treestab.cli.precedence import overlay
+from treestab.cli.precedence import overlay, uncontradicted
 from treestab.cli.settings import Settings, read_settings
 from treestab.cli.settings_file import is_about
 from treestab.errors import InputError
@@ -118,17 +118,12 @@ class Command(click.Command):
             stored = overlay(stored, remembered, self.options)
             notices.append(notice)
         files = [flags[name] for name in self.files]
-        given = {name: value for name, value in flags.items() if name not in self.files}
-        kept = overlay(stored, given, self.options)
-        if (
-            not any(kept.get(name) not in (None, ()) for name in ASK_FOR_A_CHECK)
-            and "baseline" not in given
-        ):
-            kept.pop("baseline", None)  # it serves other commands' gates
-        values = self.prepare(
-            {name: kept[name] for name in kept if name not in given}, flags, notices
-        )
-        values = {name: value for name, value in values.items() if name not in self.files}
+        flags = {name: value for name, value in flags.items() if name not in self.files}
+        stored = uncontradicted(stored, flags, self.options)
+        if all((stored | flags).get(name) in (None, ()) for name in ASK_FOR_A_CHECK):
+            stored.pop("baseline", None)  # it serves other commands' gates
+        values = self.prepare(stored, flags | {"data": files[0]}, notices)
+        del values["data"]
         self._check_outputs(files, values, settings)
 
         printing = Printing(**{name: values[name] for name in PRINTING if name in values})
