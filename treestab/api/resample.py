@@ -20,7 +20,7 @@ def resample(
     fraction: float | None = None,
     noise: float | None = None,
     scheduler: str | None = None,
-    group: str | None = None,
+    group: str | Values | None = None,
     at: Source | None = None,
     splits: bool = Scope.splits,
     **options: Unpack[Options],

@@ -17,7 +17,7 @@ DEFAULT_NOISE = 0.1  # standard deviations of the response
 class Resampling:
     """How the samples are drawn, and where their trees are grown."""
 
-    method: Method = option("bootstrap", METHODS, "How each sample is drawn.")  # noqa: RUF009
+    method: Method = option("bootstrap", METHODS, "How each sample is drawn.")
     replicates: int = option(500, int, "How many samples.")
     seed: int = option(0, int, "Seeds the draws.")
     fraction: float | None = option(

@@ -57,7 +57,7 @@ def test_every_figure_against_a_loop_of_diffs(method, seed, monkeypatch):
             any(step.before == node and step.change != "flip" for step in diff.steps)
             for diff in diffs
         ]
-        assert result.node_survival[node] == pytest.approx(np.mean(kept))
+        assert result.survival[result.tree.structure.paths[node]] == pytest.approx(np.mean(kept))
     agreement = [
         adjusted_rand_score(diff.judged.leaves_before, diff.judged.leaves_after) for diff in diffs
     ]

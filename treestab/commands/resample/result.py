@@ -79,9 +79,10 @@ class ResampleResult(Result):
     def mean_abs_shift(self) -> float:
         return float(self.row_shifts.mean())
 
-    @property
-    def survival(self) -> Floats:
-        return self.node_survival
+    @cached_property
+    def survival(self) -> dict[str, float]:
+        """For each split, by its path, the share of samples with no flip at or above it."""
+        return self._by_split(self.node_survival)
 
     @cached_property
     def survival_error(self) -> dict[str, float]:

@@ -20,7 +20,7 @@ QUANTILES = (0, 0.025, 0.25, 0.5, 0.75, 0.975, 1)
 
 
 def body(result: ResampleResult) -> Json:
-    how, tree = result.resampling, result.tree.structure
+    how = result.resampling
     thresholds = {
         name: dict(zip(map(str, QUANTILES), np.quantile(values, QUANTILES).tolist(), strict=True))
         for name, values in thresholds_by_column(result).items()
@@ -41,11 +41,11 @@ def body(result: ResampleResult) -> Json:
         "splits": [
             {
                 "node": path,
-                "survival": float(result.node_survival[node]),
+                "survival": result.survival[path],
                 "error": result.survival_error[path],
                 "cuts": _cuts(result.cuts[path]),
             }
-            for node, path in zip(tree.splits, paths(result.tree, tree.splits), strict=True)
+            for path in result.survival
         ],
         "used_anywhere": result.used_anywhere,
         "depths": [
