@@ -18,6 +18,7 @@ LONGEST_NAME = 60
 DIGITS = 4  # of a figure that has to be rounded
 EXACT_DIGITS = 7  # a figure that needs no more than these is not rounded
 THRESHOLD_DIGITS = 6
+WORKED_BY_HAND = 20  # rows: a reader may check the sums of so small a table
 LARGE_UNITS = {"trillion": 1e12, "billion": 1e9, "million": 1e6}
 DATE_UNITS = ("86400", "60", "1", "0.001", "0.000001")  # in seconds
 PLAIN_LEVEL = re.compile(r"\w[\w .]*")  # one that reads well beside `<=`
@@ -145,8 +146,9 @@ class Values:
     def __init__(self, data: Dataset) -> None:
         self._levels, values = data.response.levels, data.response.values
         spread, size = float(values.std()), abs(float(np.mean(values)))
-        is_far = size > 10 * spread > 0
-        self._digits = min(DIGITS + 1 + int(math.log10(size / spread)), 17) if is_far else None
+        self._digits = None if len(values) <= WORKED_BY_HAND else DIGITS
+        if size > 10 * spread > 0:
+            self._digits = min(DIGITS + 1 + int(math.log10(size / spread)), 17)
 
     def __call__(self, value: Value) -> str:
         return shares(value) if isinstance(value, dict) else number(value, self._digits)

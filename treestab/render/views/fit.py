@@ -11,16 +11,12 @@ from treestab.render.views import segments
 from treestab.render.views.tree import (
     levels_to_show,
     outline,
-    path_to,
     place,
     reading,
     share_of_gain,
     tone_of,
 )
-from treestab.render.wording import Values, conditions, count, number, rule, short, verb
-
-MOST_LEAVES = 16
-WORKED_BY_HAND = 12  # rows: a reader may check the sums of so small a table
+from treestab.render.wording import Values, count, number, rule, short, verb
 
 
 def body(result: FitResult, full: bool) -> Iterator[Block]:
@@ -83,18 +79,6 @@ def _splits_below(tree: TreeView) -> str:
     )
 
 
-def leaves(tree: TreeView, values: Values, full: bool) -> Grid:
-    every, rows = tree.structure.leaves.tolist(), tree.structure.nodes.rows
-    shown = every if full else sorted(sorted(every, key=lambda leaf: -rows[leaf])[:MOST_LEAVES])
-    cells = [
-        [node.path, conditions(path_to(tree, leaf), full), f"{node.rows:,}", values(node.value)]
-        for leaf, node in zip(shown, map(tree.node, shown), strict=True)
-    ]
-    note = f"The {len(shown)} largest of {len(every):,} leaves." if len(shown) < len(every) else ""
-    align = "wlrl" if isinstance(tree.root.value, dict) else "wlrr"
-    return Grid(["Leaf", "Rule", "Rows", "Prediction"], align, cells, note=note)
-
-
 def candidates(result: FitResult, table: CandidateTable, full: bool) -> Grid:
     node, loss = result.tree[table.node], result.words.total
 
@@ -107,7 +91,7 @@ def candidates(result: FitResult, table: CandidateTable, full: bool) -> Grid:
 
     # Among many candidates the losses all begin with the same digits, and the gain says more.
     shows_losses = table.is_whole or full
-    digits = wording.EXACT_DIGITS if len(result.data) <= WORKED_BY_HAND else None
+    digits = wording.EXACT_DIGITS if len(result.data) <= wording.WORKED_BY_HAND else wording.DIGITS
 
     def figures(each: Candidate) -> list[float]:
         total = each.left_loss + each.right_loss

@@ -6,7 +6,7 @@ from treestab.analysis.view import TreeView
 from treestab.data.dataset import Dataset
 from treestab.render.document import Grid
 from treestab.render.views.tree import path_to
-from treestab.render.wording import Values, conditions, interval, number, percent, short
+from treestab.render.wording import DIGITS, Values, conditions, interval, number, percent, short
 
 MOST_LEAVES = 16
 GIVEN_THE_PARTITION = "Intervals are given the partition: they ignore the search that chose it."
@@ -48,10 +48,10 @@ def _figures(segment: Segment, data: Dataset, values: Values) -> dict[str, str]:
 
     cells = {"Rows": f"{segment.rows:,}"}
     if data.exposure or data.weight:
-        cells["Exposure" if data.exposure else "Weight"] = number(segment.weight, 4)
+        cells["Exposure" if data.exposure else "Weight"] = number(segment.weight, DIGITS)
     if name is not None:
         cells["Class"] = short(name, 20)
-    cells["Total"] = number(part(segment.total))
+    cells["Total"] = values(part(segment.total))
     if name is None:
         cells["Prediction"] = values(segment.value)
     else:
