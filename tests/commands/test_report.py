@@ -8,10 +8,17 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import treestab
 from benchmarks.shapes import table
+from tests.awkward import awkward
+from treestab.options.model import LOSSES
+
+CLAIMS = "claims-2025.csv --config claims.toml"
+SEVERITY = "claims-2025.csv --target average_claim --weight claims --features age --min-leaf 50"
 
 
 def test_it_is_whole_and_reproducible(cli):
@@ -78,3 +85,99 @@ def test_nothing_spills_over_on_a_phone_or_a_desktop(folder):
         check=True,
     )
     assert "spill 0 drawn true; spill 0 drawn true" in ran.stdout
+
+
+def words_of(page):
+    return " ".join(
+        html.unescape(re.sub(r"<style>.*?</style>|<[^>]+>", " ", page, flags=re.S)).split()
+    )
+
+
+def steps_of(page):
+    """The commands under "What to do next", less the word `treestab`."""
+    steps = re.search('<ol class="steps">.*?</ol>', page, re.S)[0]
+    return [html.unescape(each) for each in re.findall('"command">treestab (.*)</pre>', steps)]
+
+
+def test_the_first_screen_answers_a_committee_and_its_steps_run(cli):
+    ran = cli(f"report {CLAIMS} --replicates 20 --top 1")
+    page = Path("report.html").read_text()
+    headings = re.findall("<h[23]>(.*?)</h", page)
+    assert headings[:7] == [
+        "Does it beat no tree?",
+        "Which splits are real?",
+        "Which are interchangeable?",
+        "How far do predictions move?",
+        "What to do next",
+        "The segments",
+        "Which size predicts best?",
+    ]
+    assert re.search(r"Yes, by 1\d\.\d%", ran.said) and "age <= 30.5" in ran.said
+
+    smaller, save = steps_of(page)
+    leaves = int(re.search(r"smaller tree\. One with (\d+) leaves", words_of(page))[1])
+    assert cli(smaller.replace("report", "fit", 1)).out.count("predicts") == leaves < 8
+    assert cli(save).code == 0 and Path("approved.json").exists()
+
+
+def test_a_tree_of_noise_is_not_to_be_saved_and_a_heavy_tail_gets_a_cap(cli):
+    ran = cli(f"report {SEVERITY} --replicates 20 --top 1")
+    assert "predicts no better than one value for every row" in ran.said
+    one_leaf, cap = steps_of(Path("report.html").read_text())
+    assert "single leaf" in cli(one_leaf).said
+    assert "--cap" in cap and cli(cap).code == 0
+
+
+def test_a_leak_comes_before_all_else(cli):
+    ran = cli("report claims-2025.csv --exposure exposure --max-depth 1 --replicates 5 --top 1")
+    assert "Do not rely on this tree yet" in ran.said
+    (step,) = steps_of(Path("report.html").read_text())
+    assert "--ignore amount" in step and "--ignore average_claim" in step
+
+
+def test_groups_reach_every_analysis_that_can_use_them(steps, monkeypatch):
+    frame, options = steps.assign(site=list("abcdef") * 10), {"target": "y", "ignore": "site"}
+    options |= {"group": "site", "max_depth": 1}
+    result = treestab.report(frame, replicates=20, **options)
+    assert result.loo.groups == tuple("abcdef")
+    assert result.tune.tuning.folds == 6
+    assert (
+        result.resample.mean_abs_shift
+        == treestab.resample(frame, replicates=20, **options).mean_abs_shift
+    )
+
+    monkeypatch.setattr(f"{type(result).__module__}.MOST_ROWS_REFITTED", 100)
+    assert (
+        "this section omits single rows"
+        in treestab.report(frame, replicates=5, **options).to_html()
+    )
+
+
+def test_intervals_are_drawn_to_scale(folder):
+    result = treestab.fit("diabetes.csv", max_depth=2, min_leaf=20)
+    page = result.to_html()
+    spans = re.findall(r'"span" style="left:([\d.]+)%;width:([\d.]+)%', page)
+    drawn = [end for left, width in spans for end in (float(left), float(left) + float(width))]
+    segments = sorted(result.segments, key=lambda each: -each.value)
+    ends = [end for each in segments for end in (each.low, each.high)]
+    assert np.corrcoef(drawn, ends)[0, 1] > 0.9999
+
+
+def test_rows_with_the_same_outcome_are_drawn_once(folder):
+    page = treestab.loo("diabetes.csv", max_depth=2, min_leaf=20).to_html()
+    assert page.count('class="bar flip"') == 1  # three rows flip R in the same way
+    assert "2 more" in page
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_awkward_tables_give_a_page(loss):
+    for seed in range(3):
+        frame, options = awkward(seed, loss, 16, sizes=seed == 2)
+        page = treestab.report(frame, replicates=5, folds=2, top=2, **options).to_html()
+        assert not re.search(r"\b(nan|inf)\b", page)
+
+
+@pytest.mark.parametrize("y", [[3.0], [2.0, 2.0, 2.0], [0.0, 0.0, 0.0]])
+def test_a_table_with_nothing_to_split_gives_a_page(y):
+    result = treestab.report(pd.DataFrame({"x": np.arange(len(y)) / 2, "y": y}), replicates=5)
+    assert "The tree is a single leaf" in result.to_html()

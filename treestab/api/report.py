@@ -1,6 +1,7 @@
 """The library's `report`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -21,7 +22,7 @@ def report(
     y: Values | None = None,
     *,
     output: str | os.PathLike[str] | None = None,
-    group: str | None = None,
+    group: str | Values | None = None,
     top: int = Tipping.top,
     min: float | None = None,
     max: float | None = None,
@@ -50,7 +51,8 @@ def report(
     with request.working():
         fitted = request.fit(data, y, group=group)
         found = command.report(fitted, request.options, asked, resampling, tuning)
-        result = request.complete(found)
+        parts = {name: request.complete(part) for name, part in found.parts.items() if part}
+        result = request.complete(replace(found, **parts))
     if output is not None:
         write_atomically(Path(output), [result.to_html().encode()])
     return result

@@ -41,7 +41,7 @@ def tune(
     *,
     folds: int = Tuning.folds,
     seed: int = Tuning.seed,
-    group: str | None = None,
+    group: str | Values | None = None,
     own: Mapping[str, float] | None = None,
     **options: Unpack[TuneOptions],
 ) -> command.TuneResult:

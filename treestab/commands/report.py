@@ -50,6 +50,17 @@ class ReportResult(Result):
     curves: tuple[LossCurve, ...]  # for the columns of the winner, the runner-up and the rival
     cap: Cap | None  # None unless the response has a heavy tail
 
+    @property
+    def parts(self) -> dict[str, Any]:
+        """The results of the commands that it gathers, by name."""
+        return {
+            "fit": self.fit,
+            "tune": self.tune,
+            "loo": self.loo,
+            "tipping": self.tipping,
+            "resample": self.resample,
+        }
+
 
 def report(
     fitted: Fitted,

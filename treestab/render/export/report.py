@@ -7,19 +7,12 @@ from treestab.render.export.parts import Json
 
 
 def body(result: ReportResult) -> Json:
-    parts = {
-        "fit": result.fit,
-        "tune": result.tune,
-        "loo": result.loo,
-        "tipping": result.tipping,
-        "resample": result.resample,
-    }
     cap = result.cap and {
         "amount": result.cap.amount,
         "rows": result.cap.rows,
         "share": result.cap.share,
     }
-    return {name: part and export.body(part) for name, part in parts.items()} | {"cap": cap}
+    return {name: part and export.body(part) for name, part in result.parts.items()} | {"cap": cap}
 
 
 def table(result: ReportResult) -> Columns:

@@ -1,9 +1,11 @@
 """A result as a page, or as a fragment for a notebook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import groupby, takewhile
 from pathlib import PurePath
+from typing import cast
 
 import jinja2
 from markupsafe import Markup
@@ -17,19 +19,23 @@ from treestab.commands.resample.result import ResampleResult
 from treestab.commands.tipping.result import TippingResult
 from treestab.commands.tune.result import TuneResult
 from treestab.plain import visible
-from treestab.render.document import Heading, Picture
+from treestab.render.document import Block, Grid, Heading, Picture
 from treestab.render.formats import document
 from treestab.render.html import charts, tables, trees
 from treestab.render.html.blocks import DrawnGrid, PageBlock
 from treestab.render.html.report import report
 from treestab.render.html.sizes import size_curves
+from treestab.render.spelling import spelled_for
 from treestab.render.wording import Values
 
 
 def to_html(result: Result, full: bool = False, whole_page: bool = True) -> str:
-    blocks = (
-        report(result, full) if isinstance(result, ReportResult) else _illustrated(result, full)
-    )
+    if isinstance(result, ReportResult):
+        blocks: Iterable[PageBlock] = spelled_for(
+            result, cast("Iterable[Block]", report(result, full))
+        )
+    else:
+        blocks = _illustrated(result, full)
     # Pictures that follow each other share a row.
     runs = [
         (are_pictures, list(run))
@@ -45,10 +51,16 @@ def to_html(result: Result, full: bool = False, whole_page: bool = True) -> str:
 
 def _illustrated(result: Result, full: bool) -> Iterator[PageBlock]:
     """The command's own document, with pictures before its first heading, and in its tables."""
-    blocks, drawn = document(result, full), _drawn_table(result, full)
+    blocks = document(result, full)
     opening = list(takewhile(lambda block: not isinstance(block, Heading), blocks))
-    for block in [*opening, *_pictures(result, full), *blocks[len(opening) :]]:
-        yield drawn if drawn and block == drawn.grid else block
+    yield from opening
+    yield from _pictures(result, full)
+    drawn = _drawn_table(result, full)
+    for block in blocks[len(opening) :]:
+        if drawn and isinstance(block, Grid) and block.rows == drawn.grid.rows:
+            yield replace(drawn, grid=block)
+        else:
+            yield block
 
 
 def _pictures(result: Result, full: bool) -> Iterator[Picture]:

@@ -106,6 +106,7 @@ def _samples(result: ResampleResult, full: bool) -> Iterator[PageBlock]:
         yield Heading("Which columns matter?")
         yield Paragraph("A column's importance is its share of the loss that a tree's splits save.")
         yield tables.importance_table(result, full)
+        yield Paragraph("What the samples' trees choose at each depth", "strong")
         yield choices.depths(result, full)
 
 
@@ -115,6 +116,7 @@ def _omissions(whole: ReportResult, result: LooResult, full: bool) -> Iterator[P
     if whole.data.groups and not result.groups:
         yield Paragraph(TOO_MANY_GROUPS, "quiet")
     yield from loo.changes(result, full)
+    yield Paragraph("The most influential", "strong")
     yield tables.influence_table(result, full)
     yield Paragraph(CHANGES, "quiet")
     yield loo.errors(result)

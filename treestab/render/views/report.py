@@ -92,8 +92,8 @@ def _skill(result: ReportResult) -> Answer:
     assert own and result.tune
     direction = "lower" if own.skill > 0 else "higher"
     detail = (
-        f"On held-out rows its error is {tune.share(abs(own.skill))} {direction} than a single "
-        f"leaf's, with a standard error of {tune.share(own.skill_se)} ({tune.folds(result.tune)})."
+        f"Held out in {tune.folds(result.tune)}, its error is {tune.share(abs(own.skill))} "
+        f"{direction} than a single leaf's, with a standard error of {tune.share(own.skill_se)}."
     )
     if own.has_skill:
         return Answer(question, f"Yes, by {tune.share(own.skill)}", detail, "good")
@@ -135,15 +135,16 @@ def _interchangeable(tree: TreeView) -> Answer:
             each.column for each in (*node.aliases, *close) if each.column != node.split.column
         ]
         if others:
-            swaps.append(f"{short(others[0])} would serve as well as {rule(node.split)}")
+            swaps.append(f"{short(others[0])} for {rule(node.split)}")
         elif close:
             uncertain.append(short(node.split.column))
     if not swaps and not uncertain:
         return Answer(question, "None", "Each real split is clearly ahead of its rival.", "good")
     names = listing(list(dict.fromkeys(uncertain)), MOST_NAMED)
-    detail = f"The exact cut is uncertain on {names}." if uncertain else ""
+    sentences = ["The other column would serve as well."] if swaps else []
+    sentences += [f"The exact cut is uncertain on {names}."] if uncertain else []
     headline = count(len(swaps), "real split") if swaps else "Only the cuts"
-    return Answer(question, headline, detail, "warn", _first_few(swaps))
+    return Answer(question, headline, " ".join(sentences), "warn", _first_few(swaps))
 
 
 def _movement(result: ReportResult) -> Answer:
@@ -176,14 +177,8 @@ def _steadiness(shift: float, spread: float) -> Tone:
 
 
 def next_steps(result: ReportResult) -> Iterator[Command]:
-    if leaks := _leaks(result):
-        ignored = (*result.options.get("ignore", ()), *leaks)
-        yield replay.command(
-            f"Leave out {listing([*map(short, leaks)])}, unless known before the response is.",
-            result,
-            "report",
-            ignore=ignored,
-        )
+    if _leaks(result):
+        yield _without_leaks(result)
         return
     own = _own(result)
     yield from _resizing(result)
@@ -202,6 +197,17 @@ def next_steps(result: ReportResult) -> Iterator[Command]:
             "fit",
             save="approved.json",
         )
+
+
+def _without_leaks(result: ReportResult) -> Command:
+    """Those that the tree does not use go too, since they would take the others' place."""
+    leaks = [leak.column for leak in result.fit.leaks]
+    purpose = f"Leave out {listing([*map(short, leaks)])}, unless known before the response is."
+    if "features" in result.options:
+        kept = [column.name for column in result.data.predictors if column.name not in leaks]
+        return replay.command(purpose, result, "report", features=kept)
+    ignored = (*result.options.get("ignore", ()), *leaks)
+    return replay.command(purpose, result, "report", ignore=ignored)
 
 
 def _resizing(result: ReportResult) -> Iterator[Command]:
