@@ -218,10 +218,6 @@ class TreeDiff(Result):
                 yield Shifted(MAX_SHIFT, size=size, records=rows.records, beyond=positions)
 
 
-def diff_trees(before: Fitted, after: Fitted, judged: Ints, at: Records | None = None) -> TreeDiff:
-    return TreeDiff.between(before, after, judged, at=at)
-
-
 class BothTrees:
     """An earlier tree, which may have come from a file, and a later one."""
 

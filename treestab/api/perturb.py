@@ -1,41 +1,86 @@
 """The library's `perturb`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Unpack
 
 import numpy as np
 
-from treestab.api.request import Options, Request
-from treestab.api.results import Shown
+from treestab.api.public import public
+from treestab.api.request import Options, Request, Values
 from treestab.commands import perturb as command
-from treestab.data.load import Source, load_records
-from treestab.options.perturb import Amounts, Row, edits_from
+from treestab.data.load import Source, load_columns
+from treestab.errors import InputError
+from treestab.options.perturb import Amounts, EditKeywords, Perturbing, Rows, edits_from
 
 
-class Perturb(Shown, command.PerturbResult):
-    """What `perturb` returns."""
-
-
+@public(
+    Perturbing,
+    row="Choose rows. An int is a row number, from 1, and text may be a label.",
+    omit="True leaves the chosen rows out. A row or a list of rows leaves those out.",
+    then="Further edits, each a dict of the keywords from `row` to `omit`.",
+)
 def perturb(
     data: Source,
+    y: Values | None = None,
     *,
-    row: Row | Iterable[Row] | None = None,
+    row: Rows | None = None,
+    where: str | Iterable[str] | None = None,
+    column: str | None = None,
     set: Amounts | None = None,
+    scale: Amounts | None = None,
     add: Amounts | None = None,
-    omit: bool | Row | Iterable[Row] = False,
+    floor: Amounts | None = None,
+    cap: Amounts | None = None,
+    omit: bool | Rows = False,
+    then: EditKeywords | Iterable[EditKeywords] = (),
+    edits: Source | None = None,
     at: Source | None = None,
     **options: Unpack[Options],
-) -> Perturb:
-    """What changing some responses, or omitting some rows, does to the tree.
+) -> command.PerturbResult:
+    """What editing or omitting some rows does to the tree. The data itself is left as it is.
 
-    Give `row` and one action, as in `row=6, set=0.1`, or let actions name their own rows, as in
-    `set={6: 0.1}, omit=[2, 3]`. An int is a row number, and text may be a label.
+    Choose rows by `row` or `where`, and give actions, which apply in the order `set`, `scale`,
+    `add`, `floor`, `cap`. With no rows chosen, `scale`, `floor` and `cap` apply to every row. An
+    action may also name its own rows, as in `set={6: 0.1}` or `omit=[2, 3]`. The corrections in
+    `edits` come before all else.
+
+    Returns
+    -------
+    PerturbResult
+        `before` and `after` are the two trees. `change` is the worst change between them, `node`
+        is where it happens, and `max_shift` is the furthest that a prediction moves. `revised`,
+        `removed` and `added` count rows. `to_frame()` has each row's two predictions.
+
+    Examples
+    --------
+    >>> treestab.perturb("data.csv", row=6, set=0.1).change
+    'flip'
+    >>> treestab.perturb("data.csv", where="x in 3, 4", scale=1.5, cap=12).max_shift
+    2.0
     """
-    request, edits = (
-        Request("perturb", options, data, at),
-        edits_from(row, set, add, bool(omit) if isinstance(omit, np.bool_) else omit),
+    request = Request("perturb", options, data, edits, at)
+    first = EditKeywords(
+        row=row,
+        where=where,
+        column=column,
+        set=set,
+        scale=scale,
+        add=add,
+        floor=floor,
+        cap=cap,
+        omit=bool(omit) if isinstance(omit, np.bool_) else omit,
     )
+    asked = edits_from([first, then] if isinstance(then, Mapping) else [first, *then])
+    if not asked and edits is None:
+        raise InputError("Say what to change, as in --row 6 --set 0.1 or --cap 15000.")
     with request.working():
-        fitted = request.fit(data)
-        records = None if at is None else load_records(at, fitted.data, request.reading)
-        return request.finish(Perturb, command.perturb(fitted, edits, request.has_id, records))
+        fitted = request.fit(data, y)
+        corrections = None if edits is None else load_columns(edits, fitted.data, request.reading)
+        result = command.perturb(
+            fitted,
+            asked,
+            corrections,
+            request.has_id,
+            read_at=lambda like: None if at is None else request.read_rows(at, like),
+        )
+        return request.complete(result)

@@ -67,7 +67,7 @@ def _places(result: Result, finding: Finding) -> Iterator[dict[str, str]]:
             changed = result.changes[1, cause.changes]
             positions = changed[changed != NONE][:MOST_PLACES].tolist()
     elif isinstance(result, PerturbResult):
-        positions = [change.position for change in result.changes][:MOST_PLACES]
+        positions = result.changed_positions[:MOST_PLACES].tolist()
     if records.origin.name in ("-", "DataFrame"):
         yield {}
         return

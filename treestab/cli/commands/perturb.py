@@ -1,16 +1,25 @@
 """`treestab perturb`."""
 
+from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-from treestab.cli import memory
-from treestab.cli.options import DATA, own
+import treestab
+from treestab.cli.options import declared
 from treestab.cli.runner import Command, Values
 from treestab.errors import InputError
+from treestab.options.perturb import ACTIONS, NEED_ROWS, Perturbing
 
-ACTIONS = ("set", "add", "omit")
+CHOICES, DEEDS = ("row", "where"), (*ACTIONS, "omit")
+SWITCHES = ("omit", "then")
+EDITING = (*CHOICES, *DEEDS, "column", "then")
+
+
+class Flag(NamedTuple):
+    name: str
+    value: Any
 
 
 class Perturb(Command):
@@ -20,62 +29,64 @@ class Perturb(Command):
         return super().parse_args(context, args)
 
     def prepare(self, settings: Values, flags: Values, notices: list[str]) -> Values:
-        if "data" not in flags:
-            flags["data"], remembered, notice = memory.recall()
-            known = {option.name for option in DATA}
-            remembered = {name: value for name, value in remembered.items() if name in known}
-            settings = memory.giving_way(settings | remembered, flags)
-            notices.append(notice)
-        edits = {name: flags.pop(name, ()) for name in ("row", *ACTIONS)}
-        return settings | flags | self._edits(**edits)
-
-    def _edits(self, row: tuple[str, ...], **actions: Any) -> Values:
-        rows = [_row_names(text) for text in row]
-        order = [name for name in self._order if name == "row" or name in ACTIONS]
-        runs = [list(run) for _, run in groupby(order, lambda name: name == "row")]
-        takes_turns = (
-            order[:1] == ["row"] and len(runs) % 2 == 0 and all(len(run) == 1 for run in runs[1::2])
-        )
-        if len(runs) <= 2 or not takes_turns:
-            given = {name: value for name, value in actions.items() if value}
-            return {"row": [name for names in rows for name in names], **given}
-
-        # Each action applies to the rows named since the one before.
-        edits: Values = {"set": {}, "add": {}, "omit": []}
-        waiting, amounts = iter(rows), {name: iter(actions[name]) for name in ("set", "add")}
-        for named, (action,) in zip(runs[::2], runs[1::2], strict=True):
-            names = [name for _ in named for name in next(waiting)]
-            if action == "omit":
-                edits["omit"] += names
-                continue
-            if twice := edits[action].keys() & names:
-                raise InputError(f"Row {min(twice)} is named twice. Change each row once.")
-            edits[action] |= dict.fromkeys(names, next(amounts[action]))
-        return edits
+        waiting = {name: iter(flags.get(name, ())) for name in EDITING if name not in SWITCHES}
+        typed = [
+            Flag(name, name in SWITCHES or next(waiting[name]))
+            for name in self._order
+            if name in EDITING
+        ]
+        parts = groupby(typed, lambda flag: flag.name == "then")
+        edits = [edit for is_then, part in parts if not is_then for edit in _edits(list(part))]
+        others = {name: value for name, value in flags.items() if name not in EDITING}
+        return settings | others | {"then": edits}
 
 
-def _row_names(text: str) -> list[str]:
-    """`3,4` is two rows, but a label may hold a comma."""
-    parts = text.split(",")
-    return parts if all(part.strip().removeprefix("row:").isdigit() for part in parts) else [text]
+def _edits(flags: list[Flag]) -> Iterator[Values]:
+    """The library's keywords for each edit.
+
+    Where choices and actions take turns, an action applies to the rows and the column that were
+    last chosen. In any other order the flags make one edit.
+    """
+    if flags[0].name in NEED_ROWS or flags[-1].name not in DEEDS:
+        yield _keywords(flags)
+        return
+    rows: list[Flag] = []
+    column: list[Flag] = []
+    for are_deeds, group in groupby(flags, lambda flag: flag.name in DEEDS):
+        run = list(group)
+        if are_deeds:
+            only_omits = all(flag.name == "omit" for flag in run)
+            yield _keywords([*rows, *([] if only_omits else column), *run])
+        else:
+            rows = [flag for flag in run if flag.name in CHOICES] or rows
+            column = [flag for flag in run if flag.name == "column"] or column
+
+
+def _keywords(flags: list[Flag]) -> Values:
+    keywords: Values = {}
+    for name, value in flags:
+        if name == "column" and name in keywords:
+            raise InputError("Give each --column its own action, as in --column age --add 1.")
+        is_single = name in ("column", "omit")
+        keywords[name] = value if is_single else [*keywords.get(name, ()), value]
+    return keywords
 
 
 COMMAND = Perturb(
     "perturb",
     "[DATA]",
-    "Change or omit rows, refit, and show the difference.\n\nWithout DATA, it uses the file "
-    "and options of the last fit in this folder, or else ./data.csv. The file is never "
-    "written to.",
+    "Change or omit rows, refit, and show the difference.\n\nChoose rows by --row or --where, and "
+    "then say what to do with them. Actions apply in this order: --set, --scale, --add, --floor, "
+    "--cap. With no rows chosen, --scale, --floor and --cap apply to every row.\n\nWithout DATA, "
+    "it uses the file and options of the last fit in this folder, or else ./data.csv. The file "
+    "is never written to.",
     [
         "--row 6 --set 0.1",
-        "data.csv --row 5,6 --omit",
-        "data.csv --row 1 --add 2 --row 6 --omit",
+        "data.csv --row 1 --add 2 --row 5,6 --omit",
+        'claims.csv --where "year == 2024" --scale 1.05 --cap 15000',
+        "claims.csv --column age --add 1",
+        "claims.csv --id policy --edits corrections.csv",
     ],
-    [
-        own("--row", "ROW", "A number from 1, a list, or a label. Repeatable.", multiple=True),
-        own("--set", "VALUE", "Give the rows just named this response.", multiple=True),
-        own("--add", "AMOUNT", "Add this to their responses.", multiple=True),
-        own("--omit", None, "Leave them out."),
-        own("--at", "FILE", "Also compare predictions for these rows."),
-    ],
+    declared(Perturbing),
+    function=lambda: treestab.perturb,
 )

@@ -1,9 +1,11 @@
 """`loo`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from treestab.analysis.conditions import Condition
 from treestab.analysis.result import Finding
 from treestab.arrays import Ints
 from treestab.commands.loo.result import CHANGED_SPLIT, LooResult
@@ -42,8 +44,8 @@ def body(result: LooResult, full: bool) -> Iterator[Block]:
         yield Paragraph(
             f"Verified: {count(result.verified, 'plain refit')} gave the same results.", "good"
         )
-    worst = result.positions_of(result.ranked[0]).tolist()
-    yield from replay.omitting(f"Replay the most influential {_unit(result)}:", result, worst)
+    worst = result.positions_of(result.ranked[0])
+    yield _omitting(f"Replay the most influential {_unit(result)}:", result, worst[0])
 
 
 def _unit(result: LooResult) -> str:
@@ -187,7 +189,13 @@ def describe(result: LooResult, finding: Finding) -> str:
 
 
 def replay_of(result: LooResult, finding: Finding) -> Command:
-    if commands := replay.omitting(REPLAY, result, list(finding.positions)):
-        return commands[0]
-    assert result.data.groups
-    return replay.command(REPLAY, result, "loo", replay.option("group", result.data.groups.name))
+    return _omitting(REPLAY, result, finding.positions[0])
+
+
+def _omitting(purpose: str, result: LooResult, position: int) -> Command:
+    """The command that omits this row, or else its group."""
+    choice: dict[str, Any] = {"row": replay.rows(result, [position])}
+    if column := result.data.groups:
+        group = column.levels[int(column.values[position])]
+        choice = {"where": str(Condition(column.name, "==", (group,)))}
+    return replay.command(purpose, result, "perturb", **choice, omit=True)
