@@ -18,7 +18,16 @@ MODELS = {
     "gini": {},
     "entropy": {},
 }
-SHARED_WITH_DIFF = ("before", "after", "change", "node", "changes", "changed_sides", "shift")
+SHARED_WITH_DIFF = (
+    "before",
+    "after",
+    "change",
+    "node",
+    "changes",
+    "changed_sides",
+    "shift",
+    "max_shift",
+)
 
 
 def policies(seed, loss):
@@ -139,7 +148,7 @@ def assert_alike(found, expected):
 def test_an_edit_equals_diff_against_a_table_edited_by_hand(loss):
     edits = TO_ANY_RESPONSE + (TO_CLASSES if loss in ("gini", "entropy") else TO_NUMBERS)
     turn, changes = list(MODELS).index(loss), set()
-    for seed, (keywords, by_hand) in list(enumerate(edits))[turn % 2 :: 2]:
+    for seed, (keywords, by_hand) in enumerate(edits):
         frame, options = policies(100 * turn + seed, loss)
         options |= {"max_shift": "10%", "fail_on": "nudge"}
         found = treestab.perturb(frame, **keywords, **options).to_dict()
@@ -211,7 +220,7 @@ def claims(folder):
         "key,year,region,w,y\nP0,2023,n,1,\nP1,2023,n,1,10\nP2,2023,s,1,20\nP3,2024,s,0,30\n"
         "P4,2024,n,1,40\nP5,2024,s,1,50\n"
     )
-    Path("fixes.csv").write_text("key,y,region\nP0,900,\nP2,,NA\n")
+    Path("fixes.csv").write_text("key,y,region\nP0,900,\nP2,,n\n")
     return "late.csv --id key --weight w"
 
 
@@ -231,14 +240,13 @@ def claims(folder):
         ),
         ("--row P1 --column w --set 3 --then --cap 45", [(2, 3), (6, 45)]),
         ("--row P1,P4 --where year=2024 --scale 0.5", [(5, 20)]),
-        ("--edits fixes.csv --na NA --where 'y > 800' --cap 500", None),
+        ("--edits fixes.csv --where 'y > 800' --cap 500", [(1, 900), (3, "n"), (1, 500)]),
     ],
 )
 def test_flags_combine_and_replay(cli, claims, flags, edits):
     line = f"perturb {claims} {flags} --max-depth 1 --max-shift 0"
     found = cli(f"{line} --format json").json
-    if edits:
-        assert [(edit["row"], edit["to"]) for edit in found["edits"]] == edits
+    assert [(edit["row"], edit["to"]) for edit in found["edits"]] == edits
     replay = cli(line).out.partition("Replay it:\n  treestab ")[2]
     again = cli(f"{replay} --format json").json
     assert (again["edits"], again["after"]) == (found["edits"], found["after"])

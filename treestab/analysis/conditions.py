@@ -12,7 +12,8 @@ from treestab.analysis.responses import as_number
 from treestab.analysis.rows import MOST_SUGGESTIONS
 from treestab.arrays import Bools
 from treestab.data.dataset import Column
-from treestab.data.load import Whole
+from treestab.data.roles import Whole
+from treestab.data.table import matching_names
 from treestab.errors import InputError, suggest
 
 _ORDERINGS: dict[str, Callable[..., Bools]] = {
@@ -53,10 +54,10 @@ class Condition:
         signs = [sign for sign in _COMPARISON.finditer(text) if sign.start()]
         if not signs:
             raise _misspelt(text)
-        known = {name.casefold() for name in table.data.origin.columns}
+        known = table.columns.names
         names = [_unquoted(text[: sign.start()]) for sign in signs]
-        which = next((at for at, name in enumerate(names) if name.casefold() in known), 0)
-        column, sign = table.column(names[which], "--where").name, signs[which]
+        which = next((at for at, name in enumerate(names) if matching_names(name, known)), 0)
+        column, sign = table.columns.find(names[which], "--where"), signs[which]
         comparison, rest = " ".join(sign[0].lower().split()), text[sign.end() :].strip()
         comparison = _SYNONYMS.get(comparison, comparison)
         if comparison.startswith("is"):

@@ -12,7 +12,7 @@ ROW_NUMBER = "row"
 
 
 def correct(editor: Editor, corrections: Columns) -> None:
-    """An empty cell leaves the table's as it is. A word for missing, such as NA, makes a gap."""
+    """An empty cell leaves the table's as it is. Among numbers or dates, NA makes a gap."""
     keys, positions = _rows_meant(editor, corrections)
     rows, counts = np.unique(editor.table.data.rows[positions], return_counts=True)
     if (counts > 1).any():
@@ -38,7 +38,7 @@ def _rows_meant(editor: Editor, corrections: Columns) -> tuple[list[str], Ints]:
     found = {}
     if name := names.get(ROW_NUMBER):
         found[name] = [finder.by_number(_whole(each)) for each in _texts(corrections.labels(name))]
-    if name := labels and names.get(labels.name.casefold()):
+    if labels and (name := names.get(labels.name.casefold())):
         found[name] = [finder.by_label(each) for each in _texts(corrections.labels(name))]
     if not found:
         by_id = f", or a column {labels.name!r} of ids" if labels else ". To use ids, give --id"

@@ -11,7 +11,7 @@ from treestab.analysis.responses import as_number
 from treestab.analysis.rows import RowFinder
 from treestab.arrays import Bools, Floats, Ints
 from treestab.data.dataset import Column, Dataset
-from treestab.data.load import Whole
+from treestab.data.roles import Whole, with_levels_of
 from treestab.errors import InputError, suggest
 from treestab.options.perturb import Amount, Edit
 
@@ -56,17 +56,6 @@ def cells_differ(old: Column, new: Column) -> Bools:
     return np.asarray((before != after) & ~(np.isnan(before) & np.isnan(after)))
 
 
-def with_columns(data: Dataset, edited: Callable[[Column], Column]) -> Dataset:
-    """The data with each column that the fit depends on passed through a function."""
-    return replace(
-        data,
-        predictors=tuple(map(edited, data.predictors)),
-        response=edited(data.response),
-        weight=data.weight and edited(data.weight),
-        exposure=data.exposure and edited(data.exposure),
-    )
-
-
 class Editor:
     """Edits every row of a table, so that one that was set aside can come back in."""
 
@@ -80,10 +69,17 @@ class Editor:
         """The rows of the edited table that a tree can be fitted to."""
         if self._is_omitted.all():
             raise InputError("That omits every row. Leave at least one to fit.")
-        edited = with_columns(self.table.data, self._current)
+        data = self.table.data
+        edited = replace(
+            data,
+            predictors=tuple(map(self._current, data.predictors)),
+            response=self._current(data.response),
+            weight=data.weight and self._current(data.weight),
+            exposure=data.exposure and self._current(data.exposure),
+        )
         return self.table.usable(edited.take(np.flatnonzero(~self._is_omitted)))
 
-    def is_modelled(self, column: Column) -> bool:
+    def _is_modelled(self, column: Column) -> bool:
         return any(each.name == column.name for each in self.table.data.modelled())
 
     def apply(self, edits: list[Edit]) -> None:
@@ -103,10 +99,11 @@ class Editor:
     def put(self, edit: Edit | None, positions: Ints, cells: Column) -> None:
         """Write cells into the column of their name. They may have levels that it lacks."""
         old = self._current(self.table.column(cells.name, "--column"))
+        cells = with_levels_of(cells, old)
         values = old.recode(cells.levels).values.copy()
         values[positions] = cells.values
         self._edited[cells.name] = replace(cells, values=values)
-        if self.is_modelled(cells):
+        if self._is_modelled(cells):
             self.changes.append(Change(edit, positions, old.take(positions), cells))
 
     def _current(self, column: Column) -> Column:
@@ -129,12 +126,12 @@ class Editor:
 
     def _refuse_repeats(self, edits: list[Edit], choices: list[Ints]) -> None:
         """A named row may have each action once in each column, or else be omitted."""
-        done: dict[int, set[tuple[str | None, str] | None]] = {}
+        done: dict[int, set[str]] = {}
         for edit, named in zip(edits, choices, strict=True):
-            deeds = {(edit.column, action) for action, _ in edit.actions} or {None}
+            deeds = {f"{action} {edit.column}" for action, _ in edit.actions} or {"omit"}
             for position in named.tolist() if edit.is_by_name else ():
                 earlier = done.setdefault(position, set())
-                if earlier & deeds or (earlier and None in earlier | deeds):
+                if earlier & deeds or (earlier and "omit" in earlier | deeds):
                     row = self.table.data.rows[position]
                     raise InputError(f"Row {row} is named twice. Change each row once.")
                 earlier |= deeds
@@ -143,7 +140,7 @@ class Editor:
         if edit.column is None:
             return self._current(self.table.data.response)
         column = self.table.column(edit.column, "--column")
-        if not self.is_modelled(column):
+        if not self._is_modelled(column):
             raise InputError(
                 f"The tree does not use {column.name!r}, so editing it would change nothing. Give "
                 "--column a predictor, the weight or the exposure."

@@ -154,7 +154,8 @@ class TreeDiff(Result):
 
     @property
     def max_shift(self) -> float:
-        return self.judged.shift.max
+        """Over the judged rows and the new ones."""
+        return max(rows.shift.max for rows in (self.judged, self.new_rows) if rows)
 
     @property
     def flows(self) -> Cells:

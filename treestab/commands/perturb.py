@@ -7,13 +7,14 @@ import numpy as np
 
 from treestab.analysis import subjects
 from treestab.analysis.corrections import correct
-from treestab.analysis.edits import Change, Editor, cells_differ, with_columns
+from treestab.analysis.edits import Change, Editor, cells_differ
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.rows import refuse_if_set_aside
 from treestab.analysis.treediff import TreeDiff
 from treestab.arrays import Bools, Ints
-from treestab.data.dataset import Column, Dataset, Records
+from treestab.data.dataset import Dataset, Records
 from treestab.data.load import Columns
+from treestab.data.second import with_shared_levels
 from treestab.errors import InputError
 from treestab.options.perturb import Edit
 
@@ -115,7 +116,7 @@ def perturb(
         at=read_at(before.data),
         table=table,
         changes=changes,
-        corrections=corrections and corrections.name,
+        corrections=corrections.origin.name if corrections else None,
         edited=after.data,
     )
 
@@ -138,19 +139,11 @@ def _among_used_rows(change: Change, is_used: Bools, data: Dataset, table: Datas
 
 def _fits(fitted: Fitted, edited: Dataset) -> tuple[Fitted, Fitted]:
     """The two fits, with the levels of both in each, so that either tree can route any row."""
-    pairs = list(zip(fitted.data.modelled(), edited.modelled(), strict=True))
-    levels = {
-        old.name: tuple(sorted({*old.levels, *new.levels}))
-        for old, new in pairs
-        if old.kind == "categorical"
-    }
-
-    def recoded(column: Column) -> Column:
-        return column.recode(levels[column.name]) if column.name in levels else column
-
-    if any(levels.get(old.name, old.levels) != old.levels for old, _ in pairs):
-        fitted = Fitted.of(with_columns(fitted.data, recoded), fitted.model)
-    return fitted, Fitted.of(with_columns(edited, recoded), fitted.model)
+    data, edited = with_shared_levels(fitted.data, edited)
+    pairs = zip(data.modelled(), fitted.data.modelled(), strict=True)
+    if any(shared.levels != own.levels for shared, own in pairs):
+        fitted = Fitted.of(data, fitted.model)
+    return fitted, Fitted.of(edited, fitted.model)
 
 
 def _new_rows(before: Dataset, after: Dataset) -> Ints:

@@ -36,17 +36,17 @@ class EditKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Perturbing:
-    row: Rows | None = _many(None, "ROW", "Choose rows: a number from 1, a label, or a list.")
-    where: str | Iterable[str] | None = _many(
-        None, "CONDITION", 'Choose the rows that meet this, as in "year >= 2024".'
-    )
+    """The options as they are typed. `edits_from` makes sense of them."""
+
+    row: str | None = _many(None, "ROW", "Choose rows: a number from 1, a label, or a list.")
+    where: str | None = _many(None, "CONDITION", 'Choose rows, as in "year >= 2024".')
     column: str | None = _many(None, "COLUMN", "Edit this predictor or weight, not the response.")
-    set: Amounts | None = _many(None, "VALUE", "Give the chosen rows this value.")
-    scale: Amounts | None = _many(None, "FACTOR", "Multiply their values by this.")
-    add: Amounts | None = _many(None, "AMOUNT", "Add this to their values.")
-    floor: Amounts | None = _many(None, "VALUE", "Raise their values to at least this.")
-    cap: Amounts | None = _many(None, "VALUE", "Lower their values to at most this.")
-    omit: bool | Rows = _once(False, None, "Leave the chosen rows out.")
+    set: str | None = _many(None, "AMOUNT", "Give the chosen rows this value.")
+    scale: str | None = _many(None, "AMOUNT", "Multiply their values by this.")
+    add: str | None = _many(None, "AMOUNT", "Add this to their values.")
+    floor: str | None = _many(None, "AMOUNT", "Raise their values to at least this.")
+    cap: str | None = _many(None, "AMOUNT", "Lower their values to at most this.")
+    omit: bool = _once(False, None, "Leave the chosen rows out.")
     then: bool = _once(False, None, "Start another edit, with no rows or column chosen.")
     edits: str | None = _once(None, "FILE", "A table of corrections, by id or row number.")
     at: str | None = option(None, "FILE", "Also compare predictions for these rows.")
@@ -71,7 +71,7 @@ class Edit:
         return bool(self.rows) and not self.where
 
 
-def edits_from(steps: Iterable[EditKeywords]) -> list[Edit]:
+def edits_from(steps: Iterable[Mapping[str, Any]]) -> list[Edit]:
     """The edits that some sets of keywords ask for, in the order in which they apply."""
     return [edit for keywords in steps for edit in _edits_of(keywords)]
 
@@ -83,19 +83,18 @@ def _edits_of(keywords: Mapping[str, Any]) -> list[Edit]:
     column = None if keywords.get("column") is None else str(keywords["column"])
     edits, actions = [], {}
     for action in ACTIONS:
-        if isinstance(given := keywords.get(action), Mapping):
-            edits += [Edit(tuple(given), (), column, ((action, tuple(given.values())),))] * bool(
-                given
-            )
-        elif amounts := listed(given):
+        given = keywords.get(action)
+        if isinstance(given, Mapping) and given:
+            edits.append(Edit(tuple(given), (), column, ((action, tuple(given.values())),)))
+        elif amounts := _listed(given):
             actions[action] = amounts
     if column is not None and not (edits or actions):
         raise InputError("Say what to do with --column: --set, --scale, --add, --floor or --cap.")
     omit = keywords.get("omit", False)
-    if not isinstance(omit, bool) and (omitted := listed(omit)):
+    if not isinstance(omit, bool) and (omitted := _listed(omit)):
         edits.append(Edit(omitted))
 
-    choice = Edit(listed(keywords.get("row")), tuple(map(str, listed(keywords.get("where")))))
+    choice = Edit(_listed(keywords.get("row")), tuple(map(str, _listed(keywords.get("where")))))
     is_empty_choice = not (choice.rows or choice.where) and any(
         keywords.get(name) is not None for name in ("row", "where")
     )
@@ -117,23 +116,15 @@ def _check(
         raise InputError("--omit conflicts with --set and --add: give each its own --row.")
     is_bare = column is None and bool(actions) and actions.keys() <= set(NEED_ROWS)
     if not has_rows and (omits or is_bare):
-        raise InputError(
-            "Name a row to change, as in --row 6 --set 0.1, or choose some by --where."
-        )
+        raise InputError("Name a row to change, as in --row 6 --set 0.1, or use --where.")
     if has_rows and not (omits or actions):
         raise InputError(
             f"Say what to do with --{'row' if choice.rows else 'where'}: --set, --scale, --add, "
             "--floor, --cap or --omit."
         )
-    for action, amounts in actions.items():
-        if len(amounts) > 1 and (omits or len(amounts) != len(choice.rows)):
-            raise InputError(
-                f"There are {len(amounts)} values for --{action} and {len(choice.rows)} for --row. "
-                "Give one value, or one for each row."
-            )
 
 
-def listed(given: Any) -> tuple[Any, ...]:
+def _listed(given: Any) -> tuple[Any, ...]:
     if given is None:
         return ()
     return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)

@@ -31,7 +31,7 @@ def _edits(result: PerturbResult) -> Iterator[Json]:
     for change in result.changes:
         name = change.old.name
         column = {} if name == result.data.response.name else {"column": name}
-        for index in np.flatnonzero(change.differs | change.is_by_name):
+        for index in np.flatnonzero(change.differs | change.is_by_name).tolist():
             yield {
                 "row": int(result.table.rows[change.positions[index]]),
                 **column,

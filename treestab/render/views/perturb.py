@@ -129,14 +129,11 @@ def _keywords(result: PerturbResult, edit: Edit, positions: Ints) -> dict[str, A
     rows = edit.rows
     if edit.is_by_name:
         rows = tuple(name_for_replay(result.table, each, result.has_id) for each in positions)
-    lists: dict[str, tuple[Any, ...]] = {
+    given: dict[str, tuple[Any, ...]] = {
         "row": rows,
         "where": edit.where,
-        "column": (edit.column,),
+        "column": () if edit.column is None else (edit.column,),
         **dict(edit.actions),
+        "omit": (True,) if edit.omits else (),
     }
-    keywords = {name: list(each) if each[1:] else each[0] for name, each in lists.items() if each}
-    keywords |= {"omit": edit.omits}
-    return {
-        name: value for name, value in keywords.items() if value is not None and value is not False
-    }
+    return {name: list(each) if len(each) > 1 else each[0] for name, each in given.items() if each}
