@@ -167,7 +167,7 @@ def _movement(result: ReportResult) -> Answer:
         detail += f" The first split survives in {percent(samples.kept)} of them."
         if not data.response.levels:
             tone = _steadiness(shift, float(np.abs(predictions - predictions.mean()).mean()))
-    return Answer("How far do predictions move?", f"{headline} on average", detail, tone)
+    return Answer("How far do predictions move?", f"By {headline}", detail, tone)
 
 
 def _steadiness(shift: float, spread: float) -> Tone:
