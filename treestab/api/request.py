@@ -212,9 +212,6 @@ class Request:
         line = in_python(headline(outcome), [self.gates.baseline or ""])
         return replace(result, check=replace(outcome, headline=line, explain=explain))
 
-    def finish(self, kind: type[Outcome], result: Result) -> Outcome:
-        return self.complete(kind(**vars(result)))
-
 
 def _is_array(value: object) -> bool:
     return np.iterable(value) and not isinstance(value, str)

@@ -34,7 +34,3 @@ __all__ = [
     "TreeView",
     "TuneResult",
 ]
-
-
-class Shown(Result):
-    """Going: every `Result` can now show itself."""

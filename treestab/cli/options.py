@@ -90,19 +90,6 @@ class Option(click.Option):
         return converted if self.multiple else converted[0]
 
 
-def own(names: str, value: Any, help: str, multiple: bool = False) -> Option:
-    *short, long = names.split()
-    name = long[2:].replace("-", "_")
-    only_flag = name in ("row", "set", "add", "omit")
-    return Option(
-        dict,
-        name,
-        Declaration(
-            value, help, None, "Options", multiple, next(iter(short), None), only_flag, bool(short)
-        ),
-    )
-
-
 def declared(kind: type, *only: str, lists: Collection[str] = ()) -> list[Option]:
     """The options that a dataclass in `treestab.options` declares, or only those named.
 

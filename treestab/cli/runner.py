@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-import treestab
 from treestab.cli import console, memory, options
 from treestab.cli.leaning import Leaning
 from treestab.cli.options import Values as Values
@@ -19,8 +18,7 @@ from treestab.errors import InputError
 from treestab.files import refuse_to_overwrite, write_atomically
 from treestab.options.declare import declarations
 from treestab.options.gates import JUDGED_BY
-from treestab.options.running import ENDINGS, FORMATS, Configuring, Running
-from treestab.options.running import Printing as Printing
+from treestab.options.running import ENDINGS, FORMATS, Configuring, Printing, Running
 
 if TYPE_CHECKING:
     from treestab.analysis.result import Result
@@ -44,7 +42,7 @@ class Command(click.Command):
         examples: list[str],
         own: list[options.Option],
         *,
-        function: Callable[[], Callable[..., "Result"]] | None = None,
+        function: Callable[[], Callable[..., "Result"]],
         shared: Sequence[options.Option] = options.DATA,
         more_formats: tuple[str, ...] = (),
         printing: bool = True,
@@ -54,7 +52,7 @@ class Command(click.Command):
         `function` gives the library's function when it is needed, since importing it is slow.
         `shared` are the options for reading and the model that the command takes.
         """
-        self.function = function or (lambda: getattr(treestab, name))
+        self.function = function
         self.files, self.examples = [file.strip("[]").lower() for file in files.split()], examples
         arguments = [
             click.Argument([name], type=options.FILE, required=not file.startswith("["))
@@ -122,8 +120,7 @@ class Command(click.Command):
         stored = uncontradicted(stored, flags, self.options)
         if all((stored | flags).get(name) in (None, ()) for name in ASK_FOR_A_CHECK):
             stored.pop("baseline", None)  # it serves other commands' gates
-        values = self.prepare(stored, flags | {"data": files[0]}, notices)
-        del values["data"]
+        values = self.prepare(stored, flags, notices)
         self._check_outputs(files, values, settings)
 
         printing = Printing(**{name: values[name] for name in PRINTING if name in values})

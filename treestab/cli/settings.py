@@ -95,7 +95,7 @@ def _converted(entries: Table, known: Options, path: Path, where: str) -> Values
             hint = suggest(key, [each.replace("_", "-") for each in allowed])
             raise InputError(f"{where}: there is no setting {key!r}. {hint}")
         option = known[name]
-        if option.declaration.only_flag or name == "scheduler":
+        if option.declaration.only_flag:
             raise InputError(f"{where}: {key!r} can only be given on the command line.")
         if name in values:
             raise InputError(f"{where}: {key!r} is given twice, with - and with _.")

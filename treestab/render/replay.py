@@ -85,7 +85,7 @@ def _call(result: Result, name: str, sources: Sequence[str], own: dict[str, Any]
     for key, value in (given | own).items():
         if key == "row" and isinstance(value, list) and len(value) == 1:
             value = value[0]
-        literal = quoting.for_python(Variable("new") if value == IN_MEMORY else value)
+        literal = quoting.for_python(Variable(key) if value == IN_MEMORY else value)
         # Lines may break between the items of a list of numbers, but never within a text.
         arguments += f"{key}={literal}".split(", ") if "'" not in literal else [f"{key}={literal}"]
     words = [f"{argument}," for argument in arguments[:-1]] + [f"{arguments[-1]})"]
@@ -131,7 +131,3 @@ def option(name: str, value: object) -> str:
 
 def row_options(result: Result, positions: Iterable[int]) -> list[str]:
     return list(_flags({"row": rows(result, positions)}))
-
-
-def resampling(how: Any) -> list[str]:
-    return list(_flags({key: value for key, value in changed(how).items() if key != "scheduler"}))
