@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from treestab.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from treestab.data.roles import Whole
+    from treestab.data.rows import Whole
 
 Kind = Literal["numeric", "date", "ordered", "categorical"]
 
@@ -40,6 +40,11 @@ class Column:
         codes = np.array([*(position.get(level, -1) for level in self.levels), np.nan])
         old = np.nan_to_num(self.values, nan=len(self.levels)).astype(np.intp)
         return replace(self, values=codes[old], levels=levels)
+
+    def with_levels_of(self, other: "Column") -> "Column":
+        """If categorical, with the levels of both."""
+        levels = tuple(sorted({*self.levels, *other.levels}))
+        return self.recode(levels) if self.kind == "categorical" else self
 
     def without_unused_levels(self) -> "Column":
         """Ordered levels all stay, since they were declared."""
@@ -103,6 +108,12 @@ class Dataset(Records):
     groups: Column | None = None  # what `loo --group` omits together
     # The table with the rows and columns that were set aside. `take` does not carry it along.
     whole: "Whole | None" = field(default=None, kw_only=True, repr=False)
+
+    @classmethod
+    def of(cls, records: Records, *others: Any) -> "Dataset":
+        """The records, with a response, weight, exposure and perhaps groups."""
+        parts = (records.origin, records.predictors, records.rows, records.lines, records.labels)
+        return cls(*parts, *others, index=records.index)
 
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "whole": None}  # other processes have no use for it

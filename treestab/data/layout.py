@@ -81,12 +81,14 @@ def find_header(head: Sequence[Row], na: Sequence[str] = ()) -> tuple[int, bool]
         return not of_values.isdisjoint(words(row))
 
     def could_be_header(row: Row) -> bool:
-        if not any(map(is_value, row.cells)) and names_values(row):
-            return True
+        """Not if its cells fit their columns' types, or if most of its words recur in them."""
+        has_values = any(map(is_value, row.cells))
+        if has_values and not names_values(row):
+            return _counts_up(row)
+        if names_values(row) and sum(other.cells == row.cells for other in head) > 1:
+            return True  # it is repeated further down, which is reported there
         recurs = [counts[at][w] > 1 for at, w in words(row).items() if at in of_values | of_levels]
-        if not any(map(is_value, row.cells)):
-            return 2 * sum(recurs) <= len(recurs)
-        return _counts_up(row) or (names_values(row) and 2 * sum(recurs) < len(recurs))
+        return 2 * sum(recurs) + has_values <= len(recurs)
 
     spanning = [at for at, row in enumerate(head) if spans_table(row)] or [0]
     first = spanning[0]

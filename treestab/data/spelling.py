@@ -1,13 +1,18 @@
 """One number or date, as people write it: 1.234,5 or $(1,200) or 31JAN2024."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import date
+from decimal import Decimal
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+
+from treestab.arrays import Bools, Floats, Ints
+from treestab.errors import InputError
 
 # Words for a gap among numbers or dates, in every letter case.
 MISSING = frozenset(
@@ -39,41 +44,41 @@ _TO_ASCII = {
     **str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}", "--'"),
 }
 
-ORDERS = ("dmy", "mdy", "ymd")
-USUAL_FIRST_YEAR = 1940  # of the hundred in which two-digit years fall
-_MONTH_NAMES = (
-    "january januar jänner janvier enero gennaio januari janeiro",
-    "february februar février febrero febbraio februari fevereiro",
-    "march märz mrz mars marzo maart mrt março",
-    "april avril abril aprile",
-    "may mai mayo maggio mei maio",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre diciembre dicembre dezembro",
-)
+_MONTH_NAMES = """january januar jänner janvier enero gennaio januari janeiro,
+february februar février febrero febbraio februari fevereiro, march märz mrz mars marzo maart mrt
+março, april avril abril aprile, may mai mayo maggio mei maio, june juni juin junio giugno junho,
+july juli juillet julio luglio julho, august août agosto augustus, september septembre septiembre
+settembre setembro, october oktober octobre octubre ottobre outubro, november novembre noviembre
+novembro, december dezember décembre diciembre dicembre dezembro"""
 _MONTHS = {
-    name[:length]: str(month)
-    for month, names in enumerate(_MONTH_NAMES, 1)
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES.split(","), 1)
     for name in names.split()
     for length in (3, 4, 5, None)
 }
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+_FILLER = re.compile(
+    r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |(?<=\d)(?:st|nd|rd|th)| (?:de|of)\b"
+)
 _TIME = re.compile(
     r"(?:,? |[t:])(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?"
     r" ?(?:z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?$"
 )
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.]|年)(\d\d?)(?:[-/.]|月)(\d\d?)日?")
-_ALL_DIGITS = re.compile(r"(\d\d?)([-/]|\. ?)(\d\d?)\2(\d\d|\d{4})")
-_YEAR_MONTH = re.compile(
-    r"(?P<y>(?:19|20)\d\d)[-/m](?P<m>0[1-9]|1[0-2])|(?P<n>0?[1-9]|1[0-2])[-/](?P<z>(?:19|20)\d\d)"
-)
-_WORDS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([^\W\d_]+)")
-
-Fields = tuple[str, str, str]  # year, month, day
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d|$)")
+# 1.2.10 is a version or a tariff cell, so a date with points has at least eight characters.
+_OPEN_ORDER = re.compile(r"(?![\d.]{,7}$)(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4}|\d\d)")
+_DAY, _MONTH, _YEAR = r"(?P<d>\d\d?)", r"(?P<m>[^\W\d_]{3,})", r"(?P<y>\d{4}|\d\d)"
+_LONG_YEAR = r"(?P<y>(?:19|20)\d\d)"
+_FIXED_ORDERS = [
+    re.compile(rf"(?P<y>\d{{4}})[-/.年](?P<m>\d\d?)[-/.月]{_DAY}日?"),
+    re.compile(rf"{_LONG_YEAR}[-/m](?P<m>0[1-9]|1[0-2])"),
+    re.compile(rf"(?P<m>0?[1-9]|1[0-2])[-/]{_LONG_YEAR}"),
+    re.compile(rf"{_DAY}\W*{_MONTH}\W*{_YEAR}"),
+    re.compile(rf"{_MONTH}\W*{_DAY}\W+{_YEAR}"),
+    re.compile(rf"{_LONG_YEAR}\W*{_MONTH}\W*{_DAY}?"),
+    re.compile(rf"{_MONTH}\W*{_LONG_YEAR}"),
+    re.compile(rf"{_MONTH}-{_YEAR}"),  # Excel's Jan-24
+]
+_FIRST_YEAR = 1940  # of the hundred in which two-digit years fall, unless another suits better
 
 
 class Figure(NamedTuple):
@@ -167,54 +172,73 @@ def looks_like_date(text: str) -> bool:
     return len(text) <= 60 and _fields(_split_time(text)[0], "dmy") is not None
 
 
+def meaning(level: str, any_case: bool) -> object:
+    """What a level has in common with its other spellings."""
+    if (figure := parse_figure(level)) and not figure.unit:
+        return Decimal(figure.with_point or figure.with_comma or "")
+    words = " ".join(level.split()).strip("'")
+    return words.casefold() if any_case or words.lower() in ("true", "false") else words
+
+
 def date_punctuation(texts: Sequence[str]) -> str | None:
     """The sign between day and month in dates such as 01/02/2024, whose order is open."""
-    spelt = (_ALL_DIGITS.match(text) for text in texts if not _YEAR_FIRST.match(text))
-    return next((match[2].strip() for match in spelt if match), None)
+    return next((match[2].strip() for match in map(_OPEN_ORDER.match, texts) if match), None)
 
 
-def parse_dates(
-    texts: Sequence[str], order: str, first_year: int | None
-) -> tuple[list[float], int | None]:
-    """Seconds since 1970 for each text, or NaN where it is no date in this order.
-
-    Two-digit years fall in the hundred from `first_year`, which is chosen if it is None. It is
-    returned too, or None if there are no such years.
-    """
-    moments = list(map(_split_time, texts))
-    fields = {day: _fields(day, order) for day in {day for day, _ in moments}}
-    years = {each[0] for each in fields.values() if each}
-    has_short_years = any(len(year) <= 2 for year in years)
-    first = first_year or (_first_year(years) if has_short_years else USUAL_FIRST_YEAR)
-    days = {day: _days_since_1970(each, first) for day, each in fields.items()}
-    return [days[day] * 86_400 + time for day, time in moments], first if has_short_years else None
+def date_orders(punctuation: str | None, date_format: str | None) -> list[str]:
+    """The orders of day, month and year that such dates may be in."""
+    given = "".join(re.findall(r"%-?([dmyY])", date_format or "")).lower()
+    if given in ("dmy", "mdy", "ymd"):
+        return [given]
+    return ["dmy"] + ["mdy"] * (punctuation is not None) + ["ymd"] * (punctuation == "-")
 
 
-def _full_year(year: str, first: int) -> int:
-    return int(year) if len(year) > 2 else first + (int(year) - first) % 100
+def in_order(texts: Sequence[str], order: str) -> Floats:
+    """Seconds since 1970 for each text, or NaN where it is no date in this order."""
+    if all(map(_ISO.match, texts)) and not np.isnan(seconds := in_format(texts, "ISO8601")).any():
+        return seconds
+    return np.array([_days(day, order) * 86_400 + time for day, time in map(_split_time, texts)])
 
 
-def _first_year(years: Collection[str]) -> int:
-    """The start of the hundred years within which these span the shortest time."""
-
-    def ends(first: int) -> tuple[int, int]:
-        full = [_full_year(year, first) for year in years]
-        return min(full), max(full)
-
-    nearest_first = sorted(range(1890, 1991), key=lambda year: abs(year - USUAL_FIRST_YEAR))
-    best = min(nearest_first, key=lambda first: ends(first)[1] - ends(first)[0])
-    centred = sum(ends(best)) // 2 - 49  # leaves room on both sides for a second table's years
-    return centred if best != USUAL_FIRST_YEAR and ends(centred) == ends(best) else best
-
-
-def _days_since_1970(fields: Fields | None, first_year: int) -> float:
-    if fields is None:
-        return np.nan
+def in_format(texts: Sequence[str], date_format: str) -> Floats:
+    """Seconds since 1970 for each text, or NaN where it does not fit this strptime format."""
     try:
-        day = date(_full_year(fields[0], first_year), int(fields[1]), int(fields[2]))
-    except ValueError:
-        return np.nan
-    return (day - date(1970, 1, 1)).days
+        moments = pd.to_datetime(pd.Series(texts), format=date_format, errors="coerce", utc=True)
+    except (ValueError, re.error) as error:
+        problem = f"--date-format {date_format!r} is not a format: {error}. Try '%d/%m/%Y'."
+        raise InputError(problem) from error
+    return to_seconds(moments)
+
+
+def to_seconds(moments: pd.Series) -> Floats:
+    """Seconds since 1970, in UTC where there is a time zone."""
+    naive = moments if moments.dt.tz is None else moments.dt.tz_convert(None)
+    since_1970 = naive.to_numpy().astype("datetime64[us]") - np.datetime64(0, "us")
+    return np.asarray(since_1970 / np.timedelta64(1, "s"))
+
+
+def has_short_year(text: str) -> bool:
+    return not text[:4].isdecimal() and not re.search(r"\d{4}", _split_time(text)[0])
+
+
+def in_century(seconds: Floats, is_short: Bools, first: int | None) -> tuple[Floats, int]:
+    """The dates with their short years in the hundred from `first`, and that year.
+
+    Where `first` is None, it is the one that makes the span of the years shortest.
+    """
+    months = seconds.astype(np.int64).astype("datetime64[s]").astype("datetime64[M]")
+    years = months.astype(np.int64) // 12 + 1970
+
+    def moved(first: int) -> Ints:
+        return np.where(is_short, first + (years - first) % 100, years)
+
+    if first is None:
+        spans = {start: np.ptp(moved(start)) for start in range(_FIRST_YEAR - 50, _FIRST_YEAR + 50)}
+        first = min(spans, key=lambda start: (spans[start], abs(start - _FIRST_YEAR)))
+        if first != _FIRST_YEAR:  # leave room on both sides for the years of a second table
+            first = int(moved(first)[is_short].min() + moved(first)[is_short].max()) // 2 - 49
+    shift = (months + 12 * (moved(first) - years)).astype("datetime64[s]") - months
+    return seconds + shift.astype(np.int64), first
 
 
 def _split_time(text: str) -> tuple[str, float]:
@@ -229,33 +253,24 @@ def _split_time(text: str) -> tuple[str, float]:
     return text[: time.start()], after_midnight if hour <= 24 else np.nan
 
 
-def _fields(text: str, order: str) -> Fields | None:
-    if match := _YEAR_FIRST.fullmatch(text):
-        return match[1], match[2], match[3]
-    if match := _ALL_DIGITS.fullmatch(text):
-        if match[2].startswith(".") and len(text) < len("01.02.24"):
-            return None  # 1.2.10 is a version or a tariff cell
-        field = dict(zip(order, match.group(1, 3, 4), strict=True))
-        return field["y"], field["m"], field["d"]
-    if match := _YEAR_MONTH.fullmatch(text):
-        return match["y"] or match["z"], match["m"] or match["n"], "1"
-    return _fields_with_month_name(_WEEKDAY.sub("", text))
+@lru_cache(maxsize=2**16)
+def _days(text: str, order: str) -> float:
+    """Days since 1970, or NaN."""
+    year, month, day = _fields(text, order) or (0, 0, 0)
+    try:
+        return (date(year, month, day) - date(1970, 1, 1)).days
+    except ValueError:
+        return np.nan
 
 
-def _fields_with_month_name(text: str) -> Fields | None:
-    tokens = _WORDS.findall(text)
-    words = [word for _, word in tokens if word and word not in ("de", "of")]
-    numbers = [number for number, _ in tokens if number]
-    if len(words) != 1 or words[0] not in _MONTHS:
+def _fields(text: str, order: str) -> tuple[int, int, int] | None:
+    """The year, month and day, from text in lower case."""
+    if match := _OPEN_ORDER.fullmatch(text):
+        parts = dict(zip(order, match.group(1, 3, 4), strict=True))
+    else:
+        matches = (pattern.fullmatch(_FILLER.sub("", text)) for pattern in _FIXED_ORDERS)
+        parts = next((match.groupdict() for match in matches if match), {"m": ""})
+    if not parts["m"].isdecimal() and parts["m"] not in _MONTHS:
         return None
-    month = _MONTHS[words[0]]
-    match [len(number) for number in numbers]:
-        case [4, 1 | 2]:
-            return numbers[0], month, numbers[1]
-        case [1 | 2, 2 | 4]:
-            return numbers[1], month, numbers[0]
-        case [4] if numbers[0].startswith(("19", "20")):
-            return numbers[0], month, "1"
-        case [2] if text == f"{words[0]}-{numbers[0]}":  # Excel's Jan-24
-            return numbers[0], month, "1"
-    return None
+    year = int(parts["y"]) + 2000 * (len(parts["y"]) <= 2)  # `in_century` corrects this
+    return year, _MONTHS.get(parts["m"]) or int(parts["m"]), int(parts.get("d") or 1)

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +13,7 @@ import pandas as pd
 
 from treestab.arrays import Bools, Floats, Ints
 from treestab.data.dataset import Column
-from treestab.data.spelling import MISSING, Figure, parse_figure
+from treestab.data.spelling import EXACT_WHOLE_NUMBERS, MISSING, Figure, meaning, parse_figure
 from treestab.errors import InputError, suggest
 
 LIMITS = {
@@ -21,7 +23,6 @@ LIMITS = {
     "columns": 10_000,
     "cells": 250_000_000,
 }
-UNCALCULATED = "=(not calculated)"  # stands for a formula that has no saved value
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\u200e\u200f\ufeff"), "")
 _REPLACEMENTS = _INVISIBLE | dict.fromkeys(map(ord, "\xa0\u2009\u202f"), " ")
 
@@ -50,6 +51,17 @@ def single_spaced(text: str) -> str:
 def quote(text: str) -> str:
     """Text from the user, short and safe to show in a message."""
     return repr(text if len(text) <= 40 else f"{text[:37]}...")
+
+
+def spell(cell: object) -> str:
+    """A cell as a clean text file would hold it. Times of day and durations are in days."""
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell, tzinfo=None) - datetime.min
+    if isinstance(cell, timedelta):
+        cell = cell / timedelta(days=1)
+    if isinstance(cell, float | np.floating):
+        return repr(float(cell) + 0.0).removesuffix(".0")
+    return cell.isoformat().removesuffix("T00:00:00") if isinstance(cell, date) else str(cell)
 
 
 def loose(name: str) -> str:
@@ -121,10 +133,6 @@ class Text:
         """For each level, whether it passes."""
         return np.fromiter(map(test, self.levels), dtype=bool, count=len(self.levels))
 
-    def first_of(self, levels: Bools) -> int:
-        """The position of the first cell that holds one of these levels."""
-        return int(np.append(levels, False)[self.codes].argmax())
-
     def spread(self, per_level: Floats | Bools) -> Floats:
         """One value for each row from one for each level, with NaN for empty cells."""
         return np.append(per_level, np.nan)[self.codes]
@@ -133,9 +141,22 @@ class Text:
         values = self.spread(np.arange(len(self.levels), dtype=float))
         return Column(name, "categorical", values, tuple(self.levels))
 
-    def could_hold(self, test: Callable[[str], object]) -> bool:
-        """Whether any of 500 levels passes, which spares testing a million names."""
-        return any(map(test, self.levels[:: len(self.levels) // 500 + 1]))
+    def as_sorted_categories(self, name: str) -> Column:
+        """The code 3.0 is the code 3."""
+        whole = (re.sub(r"^(-?\d+)\.0+$", r"\1", level) for level in self.levels)
+        text = self.rename(whole) if self.figures else self
+        return text.as_categories(name).recode(tuple(sorted(text.levels)))
+
+    def respell(self, known: Sequence[str], any_case: bool = False) -> "Text":
+        """Rename levels to the known ones that they can only mean: 501 to 00501, TRUE to True."""
+        if not known or not (unknown := set(self.levels) - set(known)):
+            return self
+        meanings = {level: meaning(level, any_case) for level in (*known, *unknown)}
+        uses = Counter(map(meanings.get, known))
+        # A file that has both 501 and 00501 means two things by them.
+        taken = set(filter(str.isdecimal, self.levels))
+        by_meaning = {meanings[k]: k for k in known if uses[meanings[k]] == 1 and k not in taken}
+        return self.rename(by_meaning.get(meanings[level], level) for level in self.levels)
 
     def is_mostly(self, levels: Bools) -> bool:
         """Whether these levels outnumber the other filled ones, by rows or by distinct texts."""
@@ -153,17 +174,22 @@ class Text:
         return ~self.matching(MISSING.__contains__)
 
     @cached_property
-    def missing_words(self) -> list[str]:
-        return [self.levels[code] for code in np.flatnonzero(~self.filled)]
+    def missing_words(self) -> frozenset[str]:
+        return MISSING.intersection(self.levels)
+
+    @cached_property
+    def strays(self) -> dict[str, int]:
+        """How often each filled level that is not a number occurs."""
+        codes = np.flatnonzero(self.filled & ~self.numeric).tolist()
+        return {self.levels[code]: self.counts[code] for code in codes}
 
     @cached_property
     def figures(self) -> Mapping[int, Figure]:
         """The levels that are numbers, by position."""
-        if not self.could_hold(parse_figure):
-            return {}
-        parsed = (
-            Figure(t, t) if t in self.stored_numbers else parse_figure(t) for t in self.levels
-        )
+        if not any(map(parse_figure, self.levels[:: len(self.levels) // 500 + 1])):
+            return {}  # which spares parsing a million names
+        stored = self.stored_numbers
+        parsed = (Figure(t, t) if t in stored else parse_figure(t) for t in self.levels)
         figures = {code: figure for code, figure in enumerate(parsed) if figure}
         measured = {code: f.unit for code, f in figures.items() if f.unit and f.has_measure}
         if len(set(measured.values())) == 1 and 2 * len(measured) > max(len(figures), 2):
@@ -195,7 +221,7 @@ class Text:
         """For each level its number under this decimal mark, or NaN."""
         numbers = np.full(len(self.levels), np.nan)
         numbers[self.numeric] = [float(f.digits(mark) or "nan") for f in self.figures.values()]
-        return numbers + 0.0  # no -0.0
+        return np.where(numbers == 0, 0, numbers)  # no -0.0
 
 
 Cells = Column | Text  # a Column where the source itself gives the type
@@ -203,6 +229,20 @@ Cells = Column | Text  # a Column where the source itself gives the type
 
 def blank(cells: Cells) -> Bools:
     return cells.codes < 0 if isinstance(cells, Text) else np.isnan(cells.values)
+
+
+def as_text(cells: Cells) -> Text:
+    """Any column as text, with only the levels that it uses."""
+    if isinstance(cells, Text):
+        return cells
+    codes, distinct = pd.factorize(cells.values)
+    if cells.kind == "date":
+        return Text(codes, [spell(datetime(1970, 1, 1) + timedelta(seconds=s)) for s in distinct])
+    if cells.kind != "numeric":
+        return Text(codes, [cells.levels[int(code)] for code in distinct])
+    if (abs(distinct) < EXACT_WHOLE_NUMBERS).all() and not (distinct % 1).any():
+        return Text(codes, list(map(str, distinct.astype(np.int64).tolist())))  # quick for ids
+    return Text(codes, list(map(spell, distinct.tolist())))
 
 
 @dataclass(frozen=True, eq=False)
@@ -267,5 +307,5 @@ class Table:
     def refuse_levels(self, name: str, text: Text, bad: Bools, problem: str) -> None:
         """Raise an error that quotes the first cell with a bad level, if there is one."""
         if bad.any():
-            cell = text.cell(text.first_of(bad))
-            self.refuse(name, text.spread(bad) == 1, f"{quote(cell)} {problem}")
+            rows = text.spread(bad) == 1
+            self.refuse(name, rows, f"{quote(text.cell(int(rows.argmax())))} {problem}")

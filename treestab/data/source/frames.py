@@ -3,18 +3,17 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import time, timedelta
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from treestab.arrays import Floats
 from treestab.data.dataset import Column
 from treestab.data.layout import name_columns
-from treestab.data.spelling import EXACT_WHOLE_NUMBERS
-from treestab.data.table import Cells, Table, Text, check_shape, clean, matching_names
+from treestab.data.spelling import EXACT_WHOLE_NUMBERS, to_seconds
+from treestab.data.table import Cells, Table, Text, check_shape, clean, matching_names, spell
 from treestab.errors import InputError
 
 
@@ -91,30 +90,18 @@ def as_frame(source: Any) -> pd.DataFrame | None:
             f"and columns, not this {type(source).__name__}."
         )
     if table.implementation.is_pyarrow():
-        return from_arrow(source)
+        return pd.DataFrame(source.to_pandas(types_mapper=pd.ArrowDtype))
     columns: dict[str, Any] = {}
     for series in table.iter_columns():  # polars' own conversion would need pyarrow
-        if series.dtype in (nw.Enum, nw.Categorical):
-            order = series.cat.get_categories().to_list() if series.dtype == nw.Enum else None
-            columns[series.name] = pd.Categorical(series.to_list(), order, ordered=bool(order))
+        if isinstance(series.dtype, nw.Enum):
+            columns[series.name] = pd.Categorical(series.to_list(), series.dtype.categories, True)
+        elif isinstance(series.dtype, nw.Categorical):
+            columns[series.name] = pd.Categorical(series.to_list())
         elif series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
             columns[series.name] = series.to_numpy()
         else:
             columns[series.name] = pd.Series(series.to_list(), dtype=object)
     return pd.DataFrame(columns)
-
-
-def from_arrow(table: Any) -> pd.DataFrame:
-    from pyarrow import types
-
-    def kept_as_arrow(kind: Any) -> pd.ArrowDtype | None:
-        # pandas cannot rebuild these from its own notes in the table.
-        is_kept = types.is_dictionary(kind) or types.is_nested(kind) or types.is_string_view(kind)
-        return pd.ArrowDtype(kind) if is_kept else None
-
-    # Whole numbers with gaps would otherwise be rounded to doubles unseen.
-    frame: pd.DataFrame = table.to_pandas(integer_object_nulls=True, types_mapper=kept_as_arrow)
-    return frame
 
 
 def read_frame(frame: pd.DataFrame) -> Table:
@@ -127,7 +114,9 @@ def read_frame(frame: pd.DataFrame) -> Table:
     for level in reversed(range(frame.index.nlevels)):
         index = frame.index.get_level_values(level)
         # Whole numbers without a name are only positions, left over from filtering.
-        is_data = index.name is not None or (index.inferred_type == "string" and index.is_unique)
+        is_data = index.name is not None or (
+            pd.api.types.is_string_dtype(index) and index.is_unique
+        )
         if is_data and (name := _spell_name(index.name)) not in header:
             header.insert(0, name)
             columns.insert(0, read_series(index.to_series()))
@@ -140,6 +129,7 @@ def read_series(series: pd.Series) -> Cells:
     if isinstance(series.dtype, pd.ArrowDtype):
         import pyarrow
 
+        # Whole numbers with gaps would otherwise be rounded to doubles unseen.
         series = pyarrow.array(series).to_pandas(integer_object_nulls=True)
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
@@ -155,7 +145,7 @@ def read_series(series: pd.Series) -> Cells:
     if dtype.kind == "M":
         return Column("", "date", to_seconds(series))
     if dtype.kind == "m":
-        return read_series(series / pd.Timedelta(days=1))
+        return read_series(pd.to_timedelta(series) / pd.Timedelta(days=1))
     if isinstance(dtype, pd.PeriodDtype):
         return read_series(series.dt.start_time)
     if pd.api.types.infer_dtype(series) == "string":
@@ -171,24 +161,6 @@ def read_objects(cells: Sequence[object]) -> Cells:
     numbers = (float, np.floating, Decimal, time, timedelta)
     stored = (text for text, cell in zip(texts, cells, strict=True) if isinstance(cell, numbers))
     return Text.of(pd.Series(texts, dtype=object), frozenset(stored))
-
-
-def to_seconds(moments: pd.Series) -> Floats:
-    """Seconds since 1970, in UTC where there is a time zone."""
-    naive = moments if moments.dt.tz is None else moments.dt.tz_convert(None)
-    since_1970 = naive.to_numpy().astype("datetime64[us]") - np.datetime64(0, "us")
-    return np.asarray(since_1970 / np.timedelta64(1, "s"))
-
-
-def spell(cell: object) -> str:
-    """A cell as a clean text file would hold it. Times of day and durations are in days."""
-    if isinstance(cell, time):
-        cell = datetime.combine(date.min, cell, tzinfo=None) - datetime.min
-    if isinstance(cell, timedelta):
-        cell = cell / timedelta(days=1)
-    if isinstance(cell, float | np.floating):
-        return repr(float(cell) + 0.0).removesuffix(".0")
-    return cell.isoformat().removesuffix("T00:00:00") if isinstance(cell, date) else str(cell)
 
 
 def _spell_name(name: object) -> str:

@@ -13,16 +13,9 @@ import numpy as np
 import python_calamine as calamine
 
 from treestab.data import layout
-from treestab.data.frames import read_objects, spell
-from treestab.data.table import (
-    UNCALCULATED,
-    Table,
-    check_limit,
-    check_shape,
-    clean,
-    find_name,
-    quote,
-)
+from treestab.data.source.frames import read_objects
+from treestab.data.table import Table, check_limit, check_shape, clean, find_name, quote, spell
+from treestab.data.types import UNCALCULATED
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 

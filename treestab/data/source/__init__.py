@@ -19,8 +19,8 @@ from typing import Protocol, TypeAlias
 import pandas as pd
 
 from treestab.data.dataset import Origin
-from treestab.data.delimited import read_delimited
-from treestab.data.frames import Joined, as_frame, from_arrow, read_frame
+from treestab.data.source.delimited import read_delimited
+from treestab.data.source.frames import Joined, as_frame, read_frame
 from treestab.data.table import Cells, Table, Text, check_limit, check_shape, quote
 from treestab.errors import InputError
 from treestab.options.reading import Reading
@@ -111,7 +111,7 @@ def _unpack(raw: bytes) -> bytes:
 
 def _read_table(raw: bytes, reading: Reading, keep_text: Callable[[str], bool]) -> Table:
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from treestab.data.workbook import read_workbook
+        from treestab.data.source.workbook import read_workbook
 
         return read_workbook(raw, reading)
     if raw.startswith(b"PAR1") and b"\0" in raw:
@@ -155,12 +155,12 @@ def _read_parquet(raw: bytes) -> pd.DataFrame:
         check_shape(about.num_rows, about.num_columns)
         groups = map(about.row_group, range(about.num_row_groups))
         check_limit("bytes", sum(group.total_byte_size for group in groups))
-        frame = from_arrow(file.read())
+        frame: pd.DataFrame = file.read().to_pandas(types_mapper=pd.ArrowDtype)
         # Only categories of text come back as such, but the writer's schema names the others.
         written = (about.metadata or {}).get(b"ARROW:schema")
         for field in ipc.read_schema(py_buffer(base64.b64decode(written))) if written else ():
-            is_lost = not types.is_dictionary(file.schema_arrow.field(field.name).type)
-            if types.is_dictionary(field.type) and is_lost and field.name in frame:
+            is_lost = types.is_dictionary(field.type) and types.is_primitive(field.type.value_type)
+            if is_lost and field.name in frame:
                 frame[field.name] = pd.Categorical(frame[field.name], ordered=field.type.ordered)
     except InputError:
         raise

@@ -15,20 +15,10 @@ import numpy as np
 import pandas as pd
 
 from treestab.data import layout
-from treestab.data.frames import read_series
 from treestab.data.layout import Row
-from treestab.data.spelling import MISSING, parse_figure
-from treestab.data.table import (
-    LIMITS,
-    Cells,
-    Table,
-    Text,
-    blank,
-    check_limit,
-    check_shape,
-    clean,
-    quote,
-)
+from treestab.data.source.frames import read_series
+from treestab.data.spelling import MISSING
+from treestab.data.table import LIMITS, Cells, Table, Text, blank, check_limit, check_shape, clean
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -110,7 +100,7 @@ def read_delimited(data: bytes, reading: Reading, keep_text: Callable[[str], boo
     by_column = [cells[:-1] for cells in by_column]
     check_shape(line_count, len(by_column))
 
-    proven = _proven_marks(by_column)
+    proven = {mark for cells in by_column for mark in Text.of(pd.Series(cells)).marks}
     usual = "." if separator == "," and not proven else _NO_MARK  # else judge whole columns later
     mark = reading.decimal or (min(proven) if len(proven) == 1 else usual)
     plain = {at for at, name in enumerate(names) if not keep_text(name)}
@@ -136,7 +126,7 @@ def _separator(data: bytes, option: str | None) -> str:
     if option is not None:
         separator = _NAMES.get(option.lower(), option)
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-            raise InputError(f"--separator takes one character or 'tab', not {quote(option)}.")
+            raise InputError(f"--separator takes one character or 'tab', not {option!r}.")
         return separator
     if declaration := _SEP_LINE.match(data):
         return declaration[1].decode()
@@ -169,16 +159,6 @@ def _names(file: _File, header: Row, sample: Sequence[Row]) -> list[str]:
     distinct = len({row.cells[0] for row in sample}) == len(sample)
     has_row_names = one_short and like_r and distinct and any(row.cells[-1] for row in sample)
     return [""] * has_row_names + _unquoted(header.cells)
-
-
-def _proven_marks(columns: Sequence[Sequence[str]]) -> set[str]:
-    marks = set()
-    for column in columns:
-        figures = [parse_figure(cell) for cell in set(column) if cell]
-        numbers = [figure for figure in figures if figure and not figure.has_measure]
-        if 2 * len(numbers) > len(figures):
-            marks |= {mark for figure in numbers if (mark := figure.mark)}
-    return marks
 
 
 def _is_plain(sample: Sequence[str], mark: str) -> bool:
@@ -216,7 +196,10 @@ def _parse(
                 raise layout.ragged_error(row.line, len(row.cells), named) from error
         raise InputError(f"Line {row.line} {_UNCLOSED}") from error
     columns = [read_series(series) for _, series in frame.items()]
-    return [c.rename(_unquoted(c.levels)) if _is_quoted(c) else c for c in columns]
+    for at, text in enumerate(columns):
+        if isinstance(text, Text) and "'" in "".join(text.levels):
+            columns[at] = text.rename(_unquoted(text.levels))
+    return columns
 
 
 def _with_lines(
@@ -231,7 +214,8 @@ def _with_lines(
     if is_even and len(table) == len(lines) and not np.all(list(map(blank, columns)), 0).any():
         return replace(table, lines=lines)
     needed = max((at + 1 for at, name in enumerate(names) if name), default=0)
-    kept, short = {}, {}
+    kept: dict[int, int] = {}  # position -> line
+    short: dict[int, int] = {}
     for position, row in enumerate(file.rows(header.last_line)):
         if any(map(clean, row.cells[len(names) :])):
             raise layout.ragged_error(row.line, len(row.cells), len(names))
@@ -252,10 +236,6 @@ def _is_in(file: _File, header: Row, columns: Sequence[int], word: str) -> bool:
     """Whether one of these columns has the word, which pandas has turned into a gap."""
     rows = file.rows(header.last_line) if columns else ()
     return any(row.cells[at : at + 1] == [word] for row in rows for at in columns)
-
-
-def _is_quoted(cells: Cells) -> bool:
-    return isinstance(cells, Text) and cells.could_hold(lambda level: level.startswith("'"))
 
 
 def _unquoted(texts: Sequence[str]) -> list[str]:
