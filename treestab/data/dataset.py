@@ -65,7 +65,6 @@ class Origin:
     notices: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()  # every name in the table, in its order
     encoding: str | None = None  # of a text file that is not UTF-8
-    labels_set_aside: Mapping[str, int] = field(default_factory=dict)  # label -> row number
     # Spellings that settle doubts in a second file.
     decimal: str | None = None
     date_orders: Mapping[str, str] = field(default_factory=dict)  # column -> "dmy", "mdy"...

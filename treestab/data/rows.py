@@ -63,9 +63,7 @@ class Whole:
             )
         set_aside = {why: data.rows[rows] for why, rows in reasons.items()}
         set_aside.update(data.origin.rows_set_aside)
-        positions = np.flatnonzero(unusable).tolist() if data.labels else []
-        labels = {label: int(data.rows[at]) for at in positions if (label := data.label(at))}
-        origin = replace(data.origin, rows_set_aside=set_aside, labels_set_aside=labels)
+        origin = replace(data.origin, rows_set_aside=set_aside)
         data = data.take(np.flatnonzero(~unusable))
         *predictors, response = map(Column.without_unused_levels, (*data.predictors, data.response))
         return replace(data, origin=origin, predictors=tuple(predictors), response=response)

@@ -62,7 +62,10 @@ def read_pair(first: Dataset, columns: Columns) -> tuple[Dataset, Dataset]:
     second = replace(
         second, origin=replace(second.origin, columns=order, columns_set_aside=set_aside)
     )
+    return with_shared_levels(first, second)
 
+
+def with_shared_levels(first: Dataset, second: Dataset) -> tuple[Dataset, Dataset]:
     def shared(data: Dataset, other: Dataset) -> Dataset:
         labels = data.labels
         if labels and first.labels and second.labels:
