@@ -3,6 +3,7 @@
 import inspect
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, get_args
@@ -11,7 +12,7 @@ import numpy as np
 
 from treestab.errors import InputError
 from treestab.options.declare import Declaration, declarations
-from treestab.options.gates import Gates, judges
+from treestab.options.gates import Gates, fail_on_of, judges
 from treestab.options.model import Model
 from treestab.options.reading import Reading
 from treestab.options.running import Running
@@ -27,6 +28,7 @@ IN_THE_LIBRARY = {
     "y": "The response, with a value for each row, if `data` does not hold it.",
     "weight": "Case weights: a column's name, or a value for each row.",
     "exposure": "Exposure: a column's name, or a value for each row. It implies the Poisson loss.",
+    "ordered": 'Levels from lowest to highest, as in {"cut": ["Fair", "Good", "Ideal"]}.',
     "max_depth": f"Levels of splits. None means no limit. Default: {Model.max_depth}.",
     "like": '"rpart" or "sklearn" for that program\'s defaults, or a scikit-learn tree, a '
     "Pipeline that ends in one, or a fitted search. Other options win.",
@@ -49,6 +51,8 @@ def public(
         for name, declaration in declarations(kind)
     }
 
+    sentences = IN_THE_LIBRARY | described
+
     def decorate(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
         @wraps(function)
         def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
@@ -68,11 +72,13 @@ def public(
         signature = inspect.signature(function)
         parameters = list(_spelled_out(signature, function.__name__, declared))
         call.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        sentences = {name: in_python(each.full_help) for name, each in declared.items()}
-        call.__doc__ = _with_parameters(
-            inspect.getdoc(function) or "",
-            {each.name: (sentences | IN_THE_LIBRARY | described)[each.name] for each in parameters},
-            declared,
+        entries = [
+            _entry(each.name, function.__name__, declared.get(each.name), sentences.get(each.name))
+            for each in parameters
+        ]
+        summary, returns, rest = (inspect.getdoc(function) or "").partition("Returns\n-------")
+        call.__doc__ = "\n".join(
+            [summary + "Parameters", "----------", *entries, "", returns + rest]
         )
         return call
 
@@ -94,15 +100,14 @@ def _spelled_out(
                 yield inspect.Parameter(name, parameter.KEYWORD_ONLY, default=default)
 
 
-def _with_parameters(
-    docstring: str, sentences: Mapping[str, str], declared: Mapping[str, Declaration]
-) -> str:
-    lines = ["Parameters", "----------"]
-    for name, sentence in sentences.items():
-        lines.append(f"{name} : {_type_of(declared[name])}" if name in declared else name)
-        lines += textwrap.wrap(sentence, 76, initial_indent="    ", subsequent_indent="    ")
-    summary, returns, rest = docstring.partition("Returns\n-------")
-    return "\n\n".join([summary.rstrip(), "\n".join(lines), returns + rest])
+def _entry(name: str, command: str, declaration: Declaration | None, sentence: str | None) -> str:
+    """One parameter, as numpydoc has it. A sentence written for the library gives the type too."""
+    if sentence is None:
+        assert declaration, f"Nothing describes the parameter {name!r} of {command}."
+        if name == "fail_on":
+            declaration = replace(declaration, value=fail_on_of(command))
+        name, sentence = f"{name} : {_type_of(declaration)}", in_python(declaration.full_help)
+    return f"{name}\n{textwrap.indent(textwrap.fill(sentence, 72), '    ')}"
 
 
 def _type_of(declaration: Declaration) -> str:

@@ -12,7 +12,7 @@ import click
 from treestab.errors import InputError
 from treestab.options import running
 from treestab.options.declare import Declaration, declarations, flag
-from treestab.options.gates import FAIL_ON, JUDGED_BY, Gates, judges
+from treestab.options.gates import Gates, fail_on_of, judges
 from treestab.options.model import Model
 from treestab.options.reading import Reading
 from treestab.options.running import Printing
@@ -112,7 +112,7 @@ def gates(command: str) -> list[Option]:
     for option in options:
         option.hidden = not judges(command, option.name)
         if option.name == "fail_on":
-            rules = ", ".join(rule for rule in JUDGED_BY.get(command, ()) if rule in FAIL_ON)
+            rules = ", ".join(fail_on_of(command))
             option.metavar, option.help = "RULE", f"Exit 1 on: {rules}. Repeatable."
     return options
 

@@ -37,6 +37,11 @@ def judges(command: str, name: str) -> bool:
     return bool(rules) or name not in (*Gates.__annotations__, "junit")
 
 
+def fail_on_of(command: str) -> tuple[str, ...]:
+    """What the command takes after `--fail-on`."""
+    return tuple(rule for rule in JUDGED_BY.get(command, ()) if rule in FAIL_ON)
+
+
 def breached_by(rule: str) -> tuple[str, ...]:
     """A flip stays a flip under `nudge`, or a baseline that accepts a nudge would accept it."""
     return ("flip", "nudge") if rule == "nudge" else (rule,)
