@@ -19,7 +19,7 @@ def column(rng, rows):
 
 
 def response(rng, rows, loss):
-    if loss == "gini":
+    if loss in ("gini", "entropy"):
         classes = np.array(list("pqrs"))[: rng.integers(2, 5)]
         return np.concatenate([classes[:2], rng.choice(classes, rows - 2)])
     kind = rng.choice(["binary", "small", "fine", "claims"])
@@ -31,7 +31,7 @@ def response(rng, rows, loss):
     }[kind].astype(float)
     if rng.random() < 0.1:
         values[rng.integers(rows)] = rng.choice([1e4, 1e15] if loss == "squared" else [1e4])
-    return values
+    return np.maximum(values, rng.choice([1, 2.0**-70])) if loss == "gamma" else values
 
 
 def awkward(seed, loss="squared", most_rows=24, sizes=False):
@@ -54,7 +54,7 @@ def awkward(seed, loss="squared", most_rows=24, sizes=False):
         if rng.random() < 0.2:
             frame.loc[rng.integers(rows), "w"] = 2.0**40 if loss == "squared" else 2.0**14
         options["weight"] = "w"
-    if loss == "poisson" and rng.random() < 0.7:
+    if loss in ("poisson", "tweedie") and rng.random() < 0.7:
         frame["years"] = rng.choice([0.125, 0.5, 1, 2], rows)
         options["exposure"] = "years"
     frame["y"] = response(rng, rows, loss)
@@ -69,4 +69,8 @@ def awkward(seed, loss="squared", most_rows=24, sizes=False):
         if not frame.isna().any(axis=None):
             controls += [{"like": "rpart"}] * 3
         options |= controls[rng.integers(len(controls))]
+    if loss == "tweedie":
+        options["power"] = float(rng.choice([1.125, 1.5, 1.875]))
+    if seed % 5 == 4:
+        options["min_weight"] = float(rng.choice([1, 1.5, 3]))
     return frame, options

@@ -1,16 +1,18 @@
 """The definitions, done the slow and obvious way in exact arithmetic.
 
-Only the logarithm in Poisson deviance, and the square root in a strength, are rounded.
+Only logarithms and powers, and the square root in a strength, are rounded.
 """
 
 import math
 from dataclasses import dataclass, field
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from itertools import combinations, pairwise
 
 import pandas as pd
 
 TIE = Fraction(1, 10**10)
+CLASS_LOSSES = ("gini", "entropy")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ def rows_of(frame, options):
         }
         exposure = Fraction(record.get(options.get("exposure"), 1))
         weight = Fraction(record.get(options.get("weight"), 1)) * exposure
-        y = record["y"] if options["loss"] == "gini" else Fraction(record["y"]) / exposure
+        y = record["y"] if options["loss"] in CLASS_LOSSES else Fraction(record["y"]) / exposure
         rows.append(Row(number, cells, y, weight))
     return rows
 
@@ -85,7 +87,7 @@ class Reference:
         self.options, self.kind = options, options["loss"]
         self.rows = rows_of(frame, options)
         self.categorical = [name for name in frame if frame[name].dtype == "category"]
-        self.classes = sorted(set(frame["y"])) if self.kind == "gini" else []
+        self.classes = sorted(set(frame["y"])) if self.kind in CLASS_LOSSES else []
 
     def target(self, row):
         return [Fraction(row.y == name) for name in self.classes] or [row.y]
@@ -112,9 +114,32 @@ class Reference:
             return abs(row.y - value[0])
         if self.kind == "poisson":
             return 2 * ((row.y and row.y * Fraction(math.log(row.y / value[0]))) - row.y + value[0])
+        if self.kind == "gamma":
+            return 2 * (row.y / value[0] - 1 - Fraction(math.log(row.y / value[0])))
+        if self.kind == "tweedie":
+            return self.tweedie(row.y, value[0]) if row.y != value[0] else 0
+        if self.kind == "entropy":
+            return -Fraction(math.log1p(value[self.classes.index(row.y)] - 1) / math.log(2))
         return sum((part - mean) ** 2 for part, mean in zip(self.target(row), value, strict=True))
 
+    def tweedie(self, y, mean):
+        with localcontext(prec=40):
+            y, mean = (Decimal(each.numerator) / each.denominator for each in (y, mean))
+            p = Decimal(self.options.get("power", 1.5))
+            own = y ** (2 - p) / ((1 - p) * (2 - p))
+            return 2 * Fraction(own - y * mean ** (1 - p) / (1 - p) + mean ** (2 - p) / (2 - p))
+
     def slope(self, row, value):
+        if self.kind in ("gamma", "tweedie"):
+            power = 2 if self.kind == "gamma" else self.options.get("power", 1.5)
+            if not value[0]:
+                return [-math.inf if row.y else 0]
+            return [2 * (value[0] - row.y) / value[0] ** power]
+        if self.kind == "entropy":
+            pairs = zip(self.target(row), value, strict=True)
+            return [
+                part and (-1 / share / math.log(2) if share else -math.inf) for part, share in pairs
+            ]
         if self.kind == "absolute":
             return [(value[0] > row.y) - (value[0] < row.y)]
         if self.kind == "poisson":
@@ -150,7 +175,9 @@ class Reference:
                 everything = Candidate(column, threshold, levels, missing, rows, [])
                 left = [row for row in rows if everything.goes_left(row)]
                 right = [row for row in rows if row not in left]
-                if min(len(left), len(right)) >= self.options["min_leaf"]:
+                lighter = min(sum(row.weight for row in side) for side in (left, right))
+                is_heavy = lighter >= self.options.get("min_weight", 0)
+                if is_heavy and min(len(left), len(right)) >= self.options["min_leaf"]:
                     loss = self.loss(left) + self.loss(right)
                     found.append(Candidate(column, threshold, levels, missing, left, right, loss))
         return found

@@ -6,15 +6,16 @@ import pytest
 import treestab
 from tests import reference
 from tests.awkward import awkward
+from treestab.options.model import LOSSES
 
 CASES = [("squared", seed) for seed in range(120)] + [
-    (loss, seed) for loss in ("absolute", "poisson", "gini") for seed in range(30)
+    (loss, seed) for loss in LOSSES[1:] for seed in range(30)
 ]
 
 
 def table(seed, loss, most_rows):
     frame, options = awkward(seed, loss, most_rows)
-    if loss == "gini" and frame["y"].nunique() > 2:
+    if loss in reference.CLASS_LOSSES and frame["y"].nunique() > 2:
         # Which of several tied subsets wins, and which side is left, is not defined for these.
         for name in frame.select_dtypes("category"):
             frame[name] = frame[name].cat.codes.astype(float)

@@ -28,6 +28,12 @@ class Columnar:
             index = np.flatnonzero(index)
         return type(self)(*(field.take(index, axis=0) for field in vars(self).values()))
 
+    def columns(self) -> list[Array]:
+        return list(vars(self).values())
+
+    def copy(self) -> Self:
+        return type(self)(*(field.copy() for field in vars(self).values()))
+
     def put(self, index: Ints, records: Self) -> None:
         for name, field in vars(self).items():
             field[index] = getattr(records, name)

@@ -6,7 +6,7 @@ import pytest
 import treestab
 from benchmarks.shapes import table
 from tests.awkward import awkward
-from treestab.commands.loo import branching, engine, result, tiers, unfold
+from treestab.commands.loo import engine, result, tiers, unfold, waves
 from treestab.options.model import LOSSES
 
 
@@ -30,18 +30,20 @@ def test_larger_tables(kind):
 def test_work_done_in_tiny_parts_gives_the_same(seed, monkeypatch):
     frame, options = awkward(seed, "squared", 120, sizes=seed % 2 == 0)
     whole = treestab.loo(frame, jobs=1, **options).to_frame()
-    monkeypatch.setattr(branching, "VISIT_ROWS", 32)
-    monkeypatch.setattr(branching, "WAVE_ROWS", 100)
+    monkeypatch.setattr(waves, "VISIT_ROWS", 32)
+    monkeypatch.setattr(waves, "WAVE_ROWS", 100)
     monkeypatch.setattr(tiers, "PAIRS_AT_ONCE", 16)
+    monkeypatch.setattr(engine, "LEVELS_AT_ONCE", 4)
+    monkeypatch.setattr(engine, "NODES_AT_ONCE", 5)
     monkeypatch.setattr(unfold, "NODES_AT_ONCE", 64)
     assert treestab.loo(frame, jobs=3, **options).to_frame().equals(whole)
 
 
 def test_verify_exits_3_on_a_difference(cli, monkeypatch):
-    def slightly_wrong(fitted):
-        outcomes, rules = engine.omit_each_row(fitted)
-        outcomes.held_out[np.argmax(outcomes.change)] += 0.001
-        return outcomes, rules
+    def slightly_wrong(*arguments):
+        judged = engine.omit_each_row(*arguments)
+        judged.outcomes.held_out[np.argmax(judged.outcomes.change)] += 0.001
+        return judged
 
     assert cli("loo data.csv --verify 2").code == 0
     monkeypatch.setattr(result, "omit_each_row", slightly_wrong)

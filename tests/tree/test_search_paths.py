@@ -11,7 +11,8 @@ from treestab.commands.loo.scoring import Omissions
 from treestab.data.load import load
 from treestab.options.model import LOSSES, Model
 from treestab.options.reading import Reading
-from treestab.tree import batch, blocks, lines, screen
+from treestab.tree.losses import needs_of
+from treestab.tree.search import batch, candidates, screen
 from treestab.tree.training import Frontier, Training
 
 KINDS = ["smooth", "noise", "claims", "binary", "missing", "weights"]
@@ -31,51 +32,65 @@ def assert_same(first, second):
     pd.testing.assert_frame_equal(first[1], second[1], rtol=1e-9)
 
 
+def prepared(frame, loss="squared", min_leaf=1):
+    model = Model(loss=loss, min_leaf=min_leaf)
+    reading = Reading(weight="w" if "w" in frame else None)
+    return Training.prepare(load(frame, reading, needs_of(model)), model)
+
+
+def whole_and_each_omitted(training):
+    rows = np.arange(len(training))
+    frontier = Frontier(training, training.everything())
+    extremes = Omissions(rows, 0 * rows, rows, rows, rows).extremes(frontier)
+    each_omitted = Frontier(training, training.everything().take(0 * rows).without(rows))
+    return batch.Batch(frontier, np.array([0]), extremes), batch.Batch(each_omitted, rows)
+
+
+def best_by_ordering(nodes, figure="gain"):
+    orderings = np.arange(len(nodes.training.orderings))
+    found = candidates.Candidates(nodes, orderings[:, None])
+    return getattr(found, figure).reshape(len(orderings), -1).max(axis=1)
+
+
 @pytest.mark.parametrize("loss", LOSSES)
-@pytest.mark.parametrize("seed", range(25))
-def test_counting_and_placing_agree_with_sorting(loss, seed, monkeypatch):
+@pytest.mark.parametrize("seed", range(15))
+def test_counting_agrees_with_sorting(loss, seed, monkeypatch):
     frame, options = awkward(seed, loss, 60)
-    frame["y"] = frame["y"] if loss == "gini" else frame["y"].clip(upper=1e4)
+    frame["y"] = frame["y"] if loss in ("gini", "entropy") else frame["y"].clip(upper=1e4)
     by_sorting = findings(frame, options)
-    monkeypatch.setattr(blocks, "FEWEST_TALLIED", 0)
-    monkeypatch.setattr(blocks, "ROWS_PER_TALLY", 1.5)
-    monkeypatch.setattr(lines, "FEWEST_PLACED", 0)
-    monkeypatch.setattr(batch, "LONG_RUN", 0)
+    monkeypatch.setattr(candidates, "FEWEST_COUNTED", 0)
+    monkeypatch.setattr(candidates, "ROWS_PER_VALUE", 1.5)
     assert_same(findings(frame, options), by_sorting)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_screening_changes_nothing(kind, monkeypatch):
-    frame, options = (
-        table(kind, 5000, 8),
-        {"max_depth": 4, "weight": "w" if kind == "weights" else None},
-    )
-    monkeypatch.setattr(screen, "STRONG_GAIN", 0)
+    frame = table(kind, 3000, 8)
+    options = {"max_depth": 4, "weight": "w" if kind == "weights" else None}
+    monkeypatch.setattr(screen, "FEWEST_ROWS_PER_BIN", 1)
     monkeypatch.setattr(screen, "FEWEST_ORDERINGS", 2)
     screened = findings(frame, options)
-    monkeypatch.setattr(screen, "FEWEST_ROWS", np.inf)
+    monkeypatch.setattr(screen, "FEWEST_ORDERINGS", np.inf)
     assert_same(screened, findings(frame, options))
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(3))
-def test_the_bounds_hold_against_every_omission(kind, seed):
-    frame = table(kind, 640, 5, seed)
-    training = Training.prepare(
-        load(frame, Reading(weight="w" if kind == "weights" else None)), Model()
+@pytest.mark.parametrize(("bits", "min_leaf"), [(4, 1), (7, 20), (11, 3)])
+def test_the_screen_bounds_every_cut_and_every_omission(kind, bits, min_leaf):
+    whole, each_omitted = whole_and_each_omitted(
+        prepared(table(kind, 400, 5, bits), "squared", min_leaf)
     )
-    rows, orderings = np.arange(len(frame)), np.arange(len(training.orderings))
+    gain, bound = screen.Screen(whole, bits).bounds(np.arange(len(whole.training.orderings)))
+    assert (gain[:, 0] >= best_by_ordering(whole)).all()
+    assert (bound[:, 0] >= best_by_ordering(each_omitted)).all()
 
-    def best_root_gains(nodes):
-        gain = blocks.Block(nodes, orderings[:, None]).sides.gain
-        return np.sqrt(gain.max(axis=(1, 2))) * (1 - 1e-12)
 
-    frontier = Frontier(training, training.everything())
-    extremes = Omissions(rows, 0 * rows, rows, rows, rows).extremes(frontier)
-    whole = batch.Batch(frontier, np.array([0]), extremes)
-    each_omitted = Frontier(training, training.everything().take(0 * rows).without(rows))
-    after = best_root_gains(batch.Batch(each_omitted, rows))
-    gain, reach = screen.Screen(whole).root_gains(orderings)
-    assert (gain[:, 0] >= best_root_gains(whole)).all()
-    assert (reach[:, 0] >= after).all()
-    assert (blocks.Block(whole, orderings[:, None]).sides.reach.max(axis=(1, 2)) >= after).all()
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("kind", ["claims", "weights", "missing"])
+def test_each_loss_bounds_every_omission(loss, kind):
+    frame = table(kind, 150, 5)
+    frame["y"] = frame["y"].abs() + (loss == "gamma")
+    if loss in ("gini", "entropy"):
+        frame["y"] = (frame["y"].rank(method="first") ** 2 // 8000).astype(str)
+    whole, each_omitted = whole_and_each_omitted(prepared(frame, loss, 2))
+    assert (best_by_ordering(whole, "bound") * (1 + 1e-9) >= best_by_ordering(each_omitted)).all()

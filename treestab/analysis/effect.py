@@ -165,7 +165,7 @@ def _charged(training: Training, sides: RowSets, columns: Ints, evidence: _Evide
     # A column with gaps is searched with them on the left, and again with them on the right.
     searches = np.bincount(orderings.column)[columns]
     chance = searches * _among_thresholds(evidence, values, rows, training.model.min_leaf)
-    if (is_categorical := orderings.categorical[first]).any():
+    if (is_categorical := orderings.is_categorical[first]).any():
         levels = _levels_in_node(training, sides, first, is_categorical)
         chance = np.where(is_categorical, _among_subsets(evidence, levels), chance)
     return np.minimum(ALLOWANCE * chance * len(orderings.values), 1)

@@ -1,6 +1,5 @@
 """A tree fitted to a data set, with what every analysis needs of the two."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +9,13 @@ from treestab.arrays import Bools, Floats, Ints, distinct, even_portions, portio
 from treestab.comparison.compare import Pairs
 from treestab.comparison.overlap import Overlap
 from treestab.data.dataset import Dataset
-from treestab.options.model import Model
+from treestab.options.model import DEPTH_LIMIT, Model
 from treestab.tree.forest import Forest, Predictors
-from treestab.tree.grow import grow
+from treestab.tree.grow import Guide, grow
 from treestab.tree.losses.base import TIE
 from treestab.tree.rules import NONE
 from treestab.tree.sets import RowSets
-from treestab.tree.training import Frontier, Training
+from treestab.tree.training import Frontier, Training, may_split
 from treestab.tree.tree import Placement, Tree
 from treestab.work import in_parallel
 
@@ -24,11 +23,25 @@ ROWS_AT_ONCE = 1 << 18
 
 
 class Fitted:
-    def __init__(self, data: Dataset, training: Training) -> None:
+    """`guide` may overrule the search; see `grow`."""
+
+    def __init__(self, data: Dataset, training: Training, guide: Guide | None = None) -> None:
         self.data, self.training = data, training
-        self.growth = grow(training, training.everything())
+        self.growth = grow(training, training.everything(), guide)
         self.tree = Tree(self.growth.pruned())
-        self.placement = Placement(self.tree, self.tree.leaves_of(Predictors.of(data)))
+        self.placement = Placement(self.tree, self._leaves())
+
+    def _leaves(self) -> Ints:
+        """Each row's leaf: the last node on its way down that pruning has left."""
+        grown, tree, last_node = self.growth.nodes, self.tree, self.growth.last_node
+        assert last_node is not None
+        kept_as = np.full(len(grown), NONE)
+        kept_as[tree.in_forest] = np.arange(len(tree))
+        for level in reversed(grown.splits_from_the_bottom()):
+            for children in (grown.left[level], grown.right[level]):
+                is_cut = kept_as[children] == NONE
+                kept_as[children[is_cut]] = kept_as[level[is_cut]]
+        return kept_as.take(last_node)
 
     @classmethod
     def of(cls, data: Dataset, model: Model) -> "Fitted":
@@ -37,6 +50,12 @@ class Fitted:
     @property
     def model(self) -> Model:
         return self.training.model
+
+    @property
+    def stopped_at_depth_limit(self) -> bool:
+        """Whether some leaf was left unsplit only because no tree may be any deeper."""
+        deepest = self.tree.nodes.take(self.tree.nodes.depth == DEPTH_LIMIT)
+        return bool(may_split(self.model, deepest, 0).any())
 
     @cached_property
     def predictors(self) -> Predictors:
@@ -65,13 +84,15 @@ class Fitted:
         margins, splits = self.margins, self.tree.splits
         margin = np.append(margins.standing.margin, np.inf)[margins.runner_up]
         tied = np.zeros(len(self.tree), dtype=bool)
-        tied[splits] = margin <= TIE * self.tree.nodes.loss[splits]
+        tied[splits] = np.abs(margin) <= TIE * self.tree.nodes.loss[splits]
         return tied
 
     def challenge(self, splits: Ints) -> Challenge:
-        winners = self.growth.cuts.take(self.tree.nodes.rule[splits])
-        frontier = Frontier(self.training, self.placement.rows_of(splits))
-        return Challenge(frontier, replace(winners, node=np.arange(len(splits))))
+        """These splits of the tree, ready to have other cuts set against them."""
+        nodes, sets = self.tree.nodes, self.placement.rows_of(splits)
+        leaves = self.placement.leaves.take(sets.rows)
+        goes_left = (leaves > sets.spread(splits)) & (leaves < sets.spread(nodes.right[splits]))
+        return Challenge(Frontier(self.training, sets), goes_left, nodes.gain[splits])
 
     def judge_on_own_rows(self, forest: Forest, sets: RowSets) -> Overlap:
         """The overlap of trees that are each judged on the rows that they were grown on."""
@@ -87,6 +108,7 @@ class Fitted:
         """Where a split became a leaf that has too few rows for it."""
         vanished = self.tree.nodes.is_split[pairs.original] & ~forest.nodes.is_split[pairs.node]
         too_small = forest.nodes.rows[pairs.node] < self.model.fewest_rows_to_split
+        too_small |= forest.nodes.weight[pairs.node] < 2 * (self.model.min_weight or 0)
         return vanished & (too_small | (pairs.smaller_side < self.model.min_leaf))
 
     def loss_under(self, own_nodes: Ints, forest: Forest, nodes: Ints) -> Floats:

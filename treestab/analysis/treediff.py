@@ -266,5 +266,5 @@ def _refitted_leaves(before: Tree, after: Fitted) -> Floats:
     values = before.nodes.value.copy()
     leaves = before.leaves[placement.counts[before.leaves] > 0]
     summary = Frontier(after.training, placement.rows_of(leaves)).summary
-    values[leaves] = after.training.loss.reported_value(summary, after.growth.bars.root_value)
+    values[leaves] = after.training.loss.reported_value(summary, after.growth.stopping.root_value)
     return values

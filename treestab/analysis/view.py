@@ -58,8 +58,10 @@ class Others:
 
     def describe(self, cut: int, rows: int, winning_loss: float) -> Other:
         margin = float(self._margin[cut])
-        split = self._describer.split(cut, 2 * self._cuts.count[cut] > rows, winning_loss + margin)
-        return Other(**vars(split), margin=margin, moved=int(self._moved[cut]))
+        split = self._describer.split(
+            cut, 2 * self._cuts.rows_left[cut] > rows, winning_loss + margin
+        )
+        return Other.of(split, margin, int(self._moved[cut]))
 
 
 class TreeView:

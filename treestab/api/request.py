@@ -27,7 +27,7 @@ from treestab.options.running import BESIDE_A_TREE, Running
 from treestab.options.spelling import in_python
 from treestab.render.formats import check_in_words
 from treestab.render.views.check import headline
-from treestab.tree.losses import needs_of
+from treestab.tree.losses import default_loss, needs_of
 from treestab.work import threads
 
 Outcome = TypeVar("Outcome", bound=Result)
@@ -95,15 +95,8 @@ class Request:
 
         self.options = _part(Reading, given) | _part(Model, given)
         self.reading, self.gates = Reading(**_part(Reading, given)), Gates(**_part(Gates, given))
-        has_exposure = options.get("exposure") is not None
-        self.model = Model.from_options(
-            **({"loss": "poisson"} if has_exposure else {}) | _part(Model, given)
-        )
-        if has_exposure and self.model.loss != "poisson":
-            raise InputError(
-                f"--exposure goes with --loss poisson. Under --loss {self.model.loss}, use "
-                "--weight."
-            )
+        implied = {} if options.get("exposure") is None else {"loss": default_loss(False, True)}
+        self.model = Model.from_options(**implied | _part(Model, given))
         self.gates.check_usable_by(command)
         self._running = Running(**_part(Running, given))
         refuse_to_overwrite([self.gates.baseline, *writes], sources)

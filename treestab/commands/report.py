@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
+from treestab.analysis.candidates import LossCurve, loss_curve
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result
-from treestab.arrays import Floats, Groups
 from treestab.commands.advice import Cap, cap_for
 from treestab.commands.fit import FitResult, fit
 from treestab.commands.loo.result import LooResult, loo
@@ -18,22 +16,11 @@ from treestab.commands.tune.result import TuneResult, tune
 from treestab.options.resample import Resampling
 from treestab.options.tipping import Tipping
 from treestab.options.tune import Tuning
-from treestab.tree.batch import Batch
-from treestab.tree.blocks import Block
 from treestab.work import start_workers
 
 CURVE_POINTS = 300
 ROWS_FOR_WORKERS = 5_000_000  # in all the bootstrap samples
 MOST_ROWS_REFITTED = 100_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class LossCurve:
-    """The first split's loss at the cuts of one column: thresholds, or counts of levels."""
-
-    column: str
-    cuts: Floats
-    losses: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +73,7 @@ def report(
         tipping=tipping(fitted, asked, None) if root.split else None,
         tune=tune(data, fitted.training, tuning, options) if len(data) > 1 else None,
         resample=resample(fitted, resampling),
-        curves=tuple(_curve(fitted, name) for name in names),
+        curves=tuple(loss_curve(fitted, name, CURVE_POINTS) for name in names),
         cap=cap_for(data),
         data=data,
         model=fitted.model,
@@ -99,20 +86,3 @@ def _to_omit_from(fitted: Fitted) -> Fitted:
     if data.groups and len(data.groups.levels) * len(data) > MOST_ROWS_REFITTED:
         return Fitted(replace(data, groups=None), fitted.training)
     return fitted
-
-
-def _curve(fitted: Fitted, name: str) -> LossCurve:
-    training, root = fitted.training, np.zeros(1, dtype=np.intp)
-    column = [column.name for column in fitted.data.predictors].index(name)
-    batch = Batch(fitted.challenge(root).frontier, root)
-    block = Block(batch, np.flatnonzero(training.orderings.column == column)[:, None])
-    cuts = block.cuts(block.valid())
-    threshold = cuts.rules(training).threshold
-    # The best at each threshold, and then the best in each of a bounded number of stretches.
-    order = np.flatnonzero(np.isfinite(threshold))
-    order = order[np.argsort(threshold[order], kind="stable")]
-    runs = Groups.of_equal(threshold[order])
-    stretch = runs.spread(np.arange(len(runs)) * min(CURVE_POINTS, len(runs)) // max(len(runs), 1))
-    ranked = np.lexsort([-cuts.gain[order], stretch])
-    best = order[ranked[Groups.of_equal(stretch[ranked]).starts]]
-    return LossCurve(name, threshold[best], fitted.tree.nodes.loss[0] - cuts.gain[best])

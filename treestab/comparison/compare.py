@@ -1,11 +1,12 @@
 """The comparison of trees with the original, for any number of them at once."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from treestab.arrays import Bools, Columnar, Floats, Groups, Ints, distinct, portions
-from treestab.comparison.overlap import Overlap
+from treestab.comparison.overlap import Cells, Overlap
 from treestab.tree.forest import Forest
 from treestab.tree.rules import NONE
 from treestab.tree.tree import Tree
@@ -58,6 +59,12 @@ class Comparison:
 
     pairs: Pairs
     first: Ints  # (4, trees): COLUMN, RELABEL, NUDGE and FLIP
+    trees: Ints  # by pair: how many trees have it
+
+    def changes_by_node(self, nodes: int) -> Ints:
+        """How many trees make each of CHANGES at each of the original's nodes: (nodes, 4)."""
+        cell = self.pairs.original * len(CHANGES) + self.pairs.change
+        return np.bincount(cell, self.trees, nodes * len(CHANGES)).astype(int).reshape(nodes, -1)
 
     @property
     def first_nodes(self) -> Ints:
@@ -73,41 +80,59 @@ class Comparison:
         return np.asarray(worst)
 
 
+class _Walked(NamedTuple):
+    """One level of the walk down the trees."""
+
+    pairs: Pairs
+    trees: Ints  # by pair: how many trees have it
+    going_on: Ints  # the pairs whose children are compared
+    children: Ints  # their positions in the next level: the lefts, and then the rights
+
+
 def compare(original: Tree, forest: Forest, overlap: Overlap) -> Comparison:
     """Walk down from the roots. A pair of nodes that several trees share is judged once."""
-    levels: list[Pairs] = []
-    walked: list[tuple[Ints, Ints]] = []  # per level: the pairs walked on from, and their children
+    levels: list[_Walked] = []
     nodes, originals = forest.roots, np.zeros_like(forest.roots)
-    while len(nodes):
+    trees: Ints = np.ones(len(nodes), dtype=np.intp)
+    while len(nodes) or not levels:
         pairs = _judge(original, forest, overlap, originals, nodes)
-        levels.append(pairs)
-        going_on: Ints = np.flatnonzero((pairs.change != FLIP) & original.nodes.is_split[originals])
+        going_on = np.flatnonzero((pairs.change != FLIP) & original.nodes.is_split[originals])
         nodes, originals, swapped = nodes[going_on], originals[going_on], pairs.swapped[going_on]
         left, right = forest.nodes.left[nodes], forest.nodes.right[nodes]
         nodes = np.concatenate([np.where(swapped, right, left), np.where(swapped, left, right)])
         originals = np.concatenate([originals + 1, original.nodes.right[originals]])
-        runs = Groups.of_equal(nodes, originals)
+        runs = Groups.of_equal(nodes, originals)  # neighbouring trees mostly share theirs
         nodes, originals = nodes[runs.starts], originals[runs.starts]
         first, which = distinct(nodes.astype(np.int64) * len(original) + originals)
-        nodes, originals = nodes[first], originals[first]
-        walked.append((going_on, runs.spread(which)))
+        nodes, originals, children = nodes[first], originals[first], runs.spread(which)
+        levels.append(_Walked(pairs, trees, going_on, children))
+        trees = np.bincount(children, np.tile(trees[going_on], 2)).astype(np.intp)
+    return Comparison(
+        Pairs.concat([level.pairs for level in levels]),
+        _first_of_each_kind(original, levels),
+        np.concatenate([level.trees for level in levels]),
+    )
 
-    every = Pairs.concat(levels)
+
+def _first_of_each_kind(original: Tree, levels: list[_Walked]) -> Ints:
+    """`Comparison.first`. From the bottom up, each pair passes on the best at or below it."""
+    # A key is the original node's rank, shallowest and then leftmost first, and then the pair.
     rank = original.nodes.depth.astype(np.int64) * len(original) + np.arange(len(original))
-    end, below = len(every), np.zeros((4, 0), dtype=np.int64)
-    for pairs, (going_on, children) in zip(levels[::-1], walked[::-1], strict=True):
-        end -= len(pairs)
-        found = np.full((4, len(pairs)), NEVER)
-        for kind, (own, theirs) in enumerate(zip(found, below, strict=True)):
+    start, below = sum(len(level.pairs) for level in levels), np.zeros((4, 0), dtype=np.int64)
+    for pairs, _, going_on, children in reversed(levels):
+        start -= len(pairs)
+        keys = np.full((4, len(pairs)), NEVER)
+        for kind, (own, theirs) in enumerate(zip(keys, below, strict=True)):
             if len(theirs) and theirs.min() != NEVER:
                 own[going_on] = np.minimum(*theirs.take(children).reshape(2, -1))
             here = np.flatnonzero(pairs.column_changed if kind == COLUMN else pairs.change == kind)
-            own[here] = rank[pairs.original[here]] << 32 | end + here
-        below = found
-    return Comparison(every, np.where(below == NEVER, NONE, below & (1 << 32) - 1))
+            own[here] = rank[pairs.original[here]] << 32 | start + here
+        below = keys
+    return np.where(below == NEVER, NONE, below & (1 << 32) - 1)
 
 
 def _judge(original: Tree, forest: Forest, overlap: Overlap, olds: Ints, news: Ints) -> Pairs:
+    """Compare each of the original's nodes with the forest's node beside it."""
     old_rule, new_rule = original.nodes.rule.take(olds), forest.nodes.rule.take(news)
     change = np.where((old_rule == NONE) == (new_rule == NONE), SAME, FLIP).astype(np.int8)
     moved, smaller_side = np.zeros((2, len(olds)), dtype=np.int32)
@@ -140,20 +165,37 @@ def _judge(original: Tree, forest: Forest, overlap: Overlap, olds: Ints, news: I
     return Pairs(olds, news, change, moved, swapped, column_changed, smaller_side)
 
 
-def shifts(original: Tree, forest: Forest, overlap: Overlap) -> tuple[Floats, Floats]:
-    """For each tree, the largest shift of a judged row, and the sum of the squared shifts."""
+class Shifts(NamedTuple):
+    """By tree, over the judged rows."""
+
+    largest: Floats
+    largest_relative: Floats
+    squares: Floats  # the sum of the squared shifts
+
+
+def shifts(original: Tree, forest: Forest, overlap: Overlap) -> Shifts:
+    """How far each tree's predictions lie from the original's."""
     nodes = forest.nodes
-    largest, squares = np.zeros((2, len(nodes)))
+    largest, relative, squares = np.zeros((3, len(nodes)))
+
+    def add(node: Ints, cells: Cells) -> None:
+        before, after = original.nodes.value[cells.leaf], nodes.value[node]
+        after[cells.count == 0] = before[cells.count == 0]  # its one row was omitted
+        shift = distance(before, after)
+        np.maximum.at(largest, node, shift)
+        np.maximum.at(relative, node, relative_distance(before, after))
+        np.add.at(squares, node, shift**2 * cells.count)
+
     all_leaves = np.flatnonzero(~nodes.is_split)
     for portion in portions(overlap.cell_counts(all_leaves), CELLS_AT_ONCE):
-        leaves = all_leaves[portion]
-        cells = overlap.cells(leaves)
-        owner = leaves[cells.set]
-        shift = distance(nodes.value[owner], original.nodes.value[cells.leaf])
-        np.maximum.at(largest, owner, shift * (cells.count > 0))
-        np.add.at(squares, owner, shift**2 * cells.count)
+        cells = overlap.cells(all_leaves[portion])
+        add(all_leaves[portion][cells.set], cells)
+    add(overlap.stayed.set, overlap.stayed)
     for level in nodes.splits_from_the_bottom():
         left, right = nodes.left.take(level), nodes.right.take(level)
-        largest[level] = np.maximum(largest.take(left), largest.take(right))
-        squares[level] = squares.take(left) + squares.take(right)
-    return largest[forest.roots], squares[forest.roots]
+        for most in (largest, relative):
+            most[level] = np.maximum(
+                most.take(level), np.maximum(most.take(left), most.take(right))
+            )
+        squares[level] += squares.take(left) + squares.take(right)
+    return Shifts(largest[forest.roots], relative[forest.roots], squares[forest.roots])

@@ -49,24 +49,40 @@ class Overlap:
         self._by_set = Groups(np.bincount(self._cells.set, minlength=sets))
         self._set_of_node: Ints = np.arange(sets)
         self._omitted_leaf: Ints = np.full(sets, NONE)
+        self.stayed = cells.take(np.arange(0))  # the rows that end at a split, under surrogates
 
     @classmethod
-    def of_leaves(cls, original: Tree, forest: Forest, before: Ints, after: Ints) -> "Overlap":
-        """From each judged row's leaf before and after. The forest's trees must share no nodes."""
+    def of_leaves(
+        cls, original: Tree, forest: Forest, before: Ints, after: Ints, rows: Ints | None = None
+    ) -> "Overlap":
+        """From each judged row's leaf before and after. The forest's trees must share no nodes.
+
+        `rows` says how many rows each entry stands for, if not one.
+        """
         nodes = forest.nodes
         parent, splits = np.full(len(nodes), NONE), np.flatnonzero(nodes.is_split)
         parent[nodes.left[splits]] = parent[nodes.right[splits]] = splits
         node, leaf = after.ravel(), np.broadcast_to(before, after.shape).ravel()
+        copies = None if rows is None else np.broadcast_to(rows, after.shape).ravel()
         if len(nodes) * len(original) < 4 * len(node):
-            counts = np.bincount(node.astype(np.intp) * len(original) + leaf)
+            counts = np.bincount(node.astype(np.intp) * len(original) + leaf, copies).astype(
+                np.intp
+            )
             keys = np.flatnonzero(counts)
             levels = [Cells(keys // len(original), keys % len(original), counts[keys])]
         else:
-            levels = [Cells(node, leaf, np.ones_like(node)).merged(len(original))]
+            levels = [
+                Cells(node, leaf, np.ones_like(node) if copies is None else copies).merged(
+                    len(original)
+                )
+            ]
+        stayed = levels[0].take(nodes.is_split[levels[0].set])
         while len(levels[-1]):
             up = Cells(parent[levels[-1].set], levels[-1].leaf, levels[-1].count)
             levels.append(up.take(up.set != NONE))
-        return cls(original, Cells.concat(levels), len(nodes))
+        overlap = cls(original, Cells.concat(levels), len(nodes))
+        overlap.stayed = stayed
+        return overlap
 
     def for_nodes(self, set_of_node: Ints, omitted_leaf: Ints) -> "Overlap":
         """For nodes that hold these sets, less a row of the given original leaf (or NONE)."""
@@ -78,7 +94,7 @@ class Overlap:
         """How many of each node's rows are on the left, and the right, of an original split."""
         sets = self._set_of_node.take(nodes)
         runs = Groups.of_equal(sets, splits)  # neighbouring trees mostly ask the same question
-        edges = np.array([splits, rights, self._ends.take(splits)])
+        edges = np.array([splits + 1, rights, self._ends.take(splits)])
         keys = sets[runs.starts].astype(np.int64) * len(self._ends) + edges[:, runs.starts]
         before = runs.spread(self._running[np.searchsorted(self._keys, keys)])
         omitted = self._omitted_leaf.take(nodes)

@@ -9,7 +9,7 @@ from treestab.errors import InputError
 from treestab.options.declare import check_choice, check_number, option
 
 # The registry of losses. Each is the module of that name in `treestab.tree.losses`.
-LossName = Literal["squared", "absolute", "poisson", "gini"]
+LossName = Literal["squared", "absolute", "poisson", "gamma", "tweedie", "gini", "entropy"]
 LOSSES: tuple[str, ...] = get_args(LossName)
 DEPTH_LIMIT = 64
 PRESETS: dict[str, dict[str, Any]] = {
@@ -25,10 +25,13 @@ class ModelOptions(TypedDict, total=False):
     """The library's keywords for `Model`."""
 
     loss: LossName | None
+    power: float | None
     max_depth: int | None
     min_split: int | None
     min_leaf: int | None
+    min_weight: float | None
     min_gain: float | None
+    min_decrease: float | None
     max_leaves: int | None
     ccp_alpha: float | None
     cp: float | None
@@ -37,17 +40,21 @@ class ModelOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Model:
-    """Each field is the command-line option of the same name."""
+    """Each field but the last is the command-line option of the same name."""
 
     loss: str | None = _tree(None, LOSSES, "Default: squared, or gini for a text response.")
+    power: float | None = _tree(None, float, "Tweedie's power, between 1 and 2. Default: 1.5.")
     max_depth: int = _tree(3, int, f"Levels of splits, at most {DEPTH_LIMIT}.")
     min_split: int = _tree(2, int, "Fewest rows in a node that splits.")
     min_leaf: int = _tree(1, int, "Fewest rows in a leaf.")
+    min_weight: float | None = _tree(None, float, "Least weight, or exposure, in a leaf.")
     min_gain: float = _tree(0.0001, float, "Share of the root's loss that a split must save.")
+    min_decrease: float | None = _tree(None, float, "As scikit-learn's min_impurity_decrease.")
     max_leaves: int | None = _tree(None, int, "Grow best first, to this many leaves.")
     ccp_alpha: float | None = _tree(None, float, "Prune as scikit-learn does.")
     cp: float | None = _tree(None, float, "Prune as rpart does.")
     like: str | None = _tree(None, tuple(PRESETS), "That program's defaults; other options win.")
+    float32: bool | None = None  # set for a fitted scikit-learn model, which rounds its predictors
 
     def __post_init__(self) -> None:
         if self.loss is not None:
@@ -58,6 +65,14 @@ class Model:
         check_number("min_split", self.min_split, 2, whole=True)
         check_number("min_leaf", self.min_leaf, 1, whole=True)
         check_number("min_gain", self.min_gain, 0, 1)
+        check_number("min_weight", self.min_weight, 0, optional=True)
+        check_number("min_decrease", self.min_decrease, 0, optional=True)
+        check_number("power", self.power, optional=True)
+        if self.power is not None and not 1 < self.power < 2:
+            raise InputError(
+                f"--power must lie between 1 and 2, not {self.power!r}. For 1 use --loss poisson, "
+                "and for 2 use --loss gamma."
+            )
         check_number("max_leaves", self.max_leaves, 2, whole=True, optional=True)
         check_number("ccp_alpha", self.ccp_alpha, 0, optional=True)
         check_number("cp", self.cp, 0, 1, optional=True)
@@ -87,6 +102,16 @@ class Model:
     def upper_takes_equal(self) -> bool:
         """Whether a number equal to a threshold goes with the higher values."""
         return self.like == "rpart"
+
+    @property
+    def uses_surrogates(self) -> bool:
+        """Whether a row that lacks a split's column follows other columns, as in rpart."""
+        return self.like == "rpart"
+
+    @property
+    def splits_without_gain(self) -> bool:
+        """Whether a node splits even if that saves nothing, as in scikit-learn."""
+        return self.like == "sklearn" and not self.min_gain and not self.min_decrease
 
     @property
     def prunes(self) -> bool:

@@ -65,6 +65,7 @@ def encoded(rules: Sequence[Rule], predictors: Sequence[Column], orders: LevelOr
         below=threshold,
         above=threshold,
         missing=np.array([SIDES[rule.missing or rule.unseen] for rule in rules], dtype=np.int8),
+        unseen=np.array([SIDES[rule.unseen] for rule in rules], dtype=np.int8),
         order=order,
         moved=np.full(len(rules), NONE),
         lost=np.full(len(rules), NONE),

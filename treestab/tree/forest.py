@@ -6,9 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from treestab.arrays import Bools, Floats, Ints
-from treestab.data.dataset import Column, Records
 from treestab.tree.losses.base import Summary
-from treestab.tree.rules import LEFT, NONE, UNSEEN, LevelOrders, Rules
+from treestab.tree.rules import (
+    BY_SIZE,
+    LEFT,
+    NONE,
+    RIGHT,
+    STAYS,
+    UNSEEN,
+    LevelOrders,
+    Rules,
+    Surrogates,
+)
+from treestab.tree.rules import Predictors as Predictors
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +27,7 @@ class Nodes(Summary):
 
     tree: Ints
     depth: Ints
-    gain: Floats  # of the best candidate, whether or not the node kept it
+    gain: Floats  # of the best candidate, whether or not the node kept it; -inf if it has none
     rule: Ints
     left: Ints
     right: Ints
@@ -32,7 +42,7 @@ class Nodes(Summary):
             loss=summary.loss,
             tree=tree.astype(np.int32),
             depth=np.full(len(tree), depth, dtype=np.int8),
-            gain=np.zeros(len(tree)),
+            gain=np.full(len(tree), -np.inf),
             rule=rule,
             left=left,
             right=right,
@@ -59,23 +69,6 @@ class Nodes(Summary):
         return np.split(order, np.cumsum(np.bincount(depths))[:-1])[::-1]
 
 
-class Predictors:
-    """The predictors of some rows as one matrix, with each level as its code."""
-
-    def __init__(self, columns: Sequence[Column], rows: int) -> None:
-        self.rows = rows
-        self.cells = np.empty((len(columns), rows))
-        for cells, column in zip(self.cells, columns, strict=True):
-            cells[:] = column.values
-            if column.kind == "categorical":
-                cells[np.isnan(cells)] = len(column.levels)
-                cells += 1
-
-    @classmethod
-    def of(cls, records: Records) -> "Predictors":
-        return cls(records.predictors, len(records))
-
-
 @dataclass(frozen=True, eq=False)
 class Forest:
     """Trees may share subtrees, and the table may hold nodes that no root reaches."""
@@ -85,46 +78,58 @@ class Forest:
     rules: Rules
     orders: LevelOrders
     upper_takes_equal: bool  # whether a value equal to a threshold goes right
+    surrogates: Surrogates | None = None
+
+    def unseen_side(self, nodes: Ints) -> Ints:
+        """Where each of these splits sends a new row that none of its rules can place."""
+        left, right = (self.nodes.rows[side[nodes]] for side in (self.nodes.left, self.nodes.right))
+        if_equal = RIGHT if self.surrogates is None else STAYS
+        by_size = np.where(left == right, if_equal, np.where(left > right, LEFT, RIGHT))
+        fixed = np.append(self.rules.unseen, BY_SIZE)[self.nodes.rule[nodes]]
+        return np.where(fixed == BY_SIZE, by_size, fixed)
 
     def unseen_go_left(self, nodes: Ints) -> Bools:
-        rows = self.nodes.rows
-        return rows[self.nodes.left[nodes]] > rows[self.nodes.right[nodes]]
+        return np.asarray(self.unseen_side(nodes) == LEFT)
 
     def split_loss(self, nodes: Ints) -> Floats:
         loss = self.nodes.loss
         return loss[self.nodes.left[nodes]] + loss[self.nodes.right[nodes]]
 
-    def goes_left(self, nodes: Ints, predictors: Predictors, rows: Ints) -> Bools:
-        """The side that each row takes at its node, which must be split."""
+    def send(self, nodes: Ints, predictors: Predictors, rows: Ints) -> tuple[Bools, Ints]:
+        """For pairs of a split and a row: whether each goes left, and the pairs that stay put."""
         rules, rule = self.rules, self.nodes.rule.take(nodes)
         cells = predictors.cells.take(rules.column.take(rule) * predictors.rows + rows)
-        threshold = rules.threshold.take(rule)
-        goes_left = cells < threshold if self.upper_takes_equal else cells <= threshold
+        goes_left, undecided = rules.send(rule, cells, self.orders, self.upper_takes_equal)
+        if not len(undecided):
+            return goes_left, undecided
+        sides = self.unseen_side(nodes[undecided])
+        if surrogates := self.surrogates:
+            if predictors.for_fitting:
+                sides = surrogates.majority[rule[undecided]]
+            placed = surrogates.sides(rule[undecided], predictors, rows[undecided], self.orders)
+            sides = np.where(placed == UNSEEN, sides, placed)
+        goes_left[undecided] = sides == LEFT
+        return goes_left, undecided[sides == STAYS]
 
-        def settle(entries: Ints, sides: Ints) -> None:
-            unseen = self.unseen_go_left(nodes[entries])
-            goes_left[entries] = (sides == LEFT) | (sides == UNSEEN) & unseen
-
-        if len(gaps := np.flatnonzero(np.isnan(cells))):
-            settle(gaps, rules.missing[rule[gaps]])
-        if (rules.order != NONE).any():
-            levels = np.flatnonzero(rules.order.take(rule) != NONE)
-            codes = cells[levels].astype(np.intp)
-            settle(levels, rules.side_of_levels(self.orders, rule[levels], codes))
-        return goes_left
+    def goes_left(self, nodes: Ints, predictors: Predictors, rows: Ints) -> Bools:
+        """The side that each row takes at its node, which must be split."""
+        return self.send(nodes, predictors, rows)[0]
 
     def descend(self, starts: Ints, predictors: Predictors, rows: Ints) -> Ints:
-        """The leaf that each row reaches from its own starting node."""
-        leaves, is_split = starts.copy(), self.nodes.is_split
+        """The node at which each row ends from its own start: a leaf, unless it stays above."""
+        ends, is_split = starts.copy(), self.nodes.is_split
         children = np.stack([self.nodes.right, self.nodes.left], axis=1)
         moving = np.flatnonzero(is_split.take(starts))
         nodes, rows = starts[moving], rows[moving]
         while len(moving):
-            nodes = children.take(2 * nodes + self.goes_left(nodes, predictors, rows))
-            if not (going_on := is_split.take(nodes)).all():
-                leaves[moving] = nodes
+            goes_left, staying = self.send(nodes, predictors, rows)
+            parents, nodes = nodes, children.take(2 * nodes + goes_left)
+            going_on = is_split.take(nodes)
+            nodes[staying], going_on[staying] = parents[staying], False
+            if not going_on.all():
+                ends[moving] = nodes
                 moving, nodes, rows = moving[going_on], nodes[going_on], rows[going_on]
-        return leaves
+        return ends
 
     def leaves_of(self, predictors: Predictors) -> Ints:
         """The leaf of every row in every tree: (trees, rows)."""

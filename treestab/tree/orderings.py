@@ -1,12 +1,19 @@
 """Predictors, sorted once and kept as ranks.
 
-An *ordering* is one way to put a column's rows in order, so that every candidate split is a cut across
-an ordering. A numeric column has an ordering with missing values last and, if it has any, another with them
-first. A categorical column has an ordering for each way that its levels are ordered.
+An *ordering* is one way to put a column's rows in order, so that every candidate split is a cut
+across some ordering.
+
+- A numeric column has one with missing values last and, if it has any, another with them first.
+- A categorical column is ordered afresh in each node, by its levels' predictions.
+- Three or more classes give no single such order. There, the column's first "ordering" stands for
+  every subset of a node's levels, and a column with too many levels for that has several more.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +22,10 @@ from treestab.data.dataset import Column
 from treestab.work import in_parallel
 
 MISSING_FIRST = 0  # the code of a missing value in an ordering that has them first
-COARSE_BITS = 7
-LAST = np.finfo(float).max  # stands in for a missing value while sorting
-EXHAUSTIVE_LEVELS = 10  # with three or more classes, every subset of this many levels is tried
+EXHAUSTIVE_LEVELS = 16  # with three or more classes, every subset of this many levels is tried
+_STEPS = {3: 4, 4: 2, 5: 1, 6: 1}  # by classes: how finely to score them, for 12 to 31 orderings
+COARSE_BITS = 11
+_LAST = np.finfo(float).max  # stands in for a missing value while sorting
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,31 +33,39 @@ class Values:
     """What a column's codes stand for. Pointing into its cells takes half the room of a copy."""
 
     cells: Floats
-    examples: Ints  # a cell for each code, from 1
+    examples: Ints  # for each code from 1, a position in `cells`
+
+    def __len__(self) -> int:
+        return len(self.examples)
 
     def of(self, codes: Ints) -> Floats:
         """Infinite for the code of a missing value."""
         present = self.cells.take(self.examples.take(codes - 1, mode="clip"))
-        return np.where(codes > len(self.examples), np.inf, present)
+        return np.where(codes > len(self), np.inf, present)
+
+    def code_below(self, values: Floats) -> Ints:
+        """The highest code whose value is at most each of these, or 0."""
+        return np.searchsorted(self.cells[self.examples], values, side="right")
 
 
 @dataclass(frozen=True, eq=False)
 class Orderings:
-    """Codes run from 1 to `size`; `size + 1` is missing and `size + 2` pads a short node."""
+    """A *code* is a value's rank, from 1 to `size`. `size + 1` is missing, and `size + 2` pads."""
 
     codes: Ints  # (sources, rows + 1); the extra row is the padding
-    coarse: Ints  # the same, scaled down to COARSE_BITS
-    values: tuple[Values, ...]  # per column
-    # The rest have one entry per ordering.
-    source: Ints  # its row of `codes`
+    coarse: Ints  # the same, grouped into 2**COARSE_BITS bins for the screen
+    values: tuple[Values, ...]  # by column
+    # The rest have one entry for each ordering.
+    source: Ints  # its row of `codes`, which the orderings of a categorical column share
     column: Ints
     size: Ints
-    categorical: Bools
-    ordered: Bools  # whether its values number the levels of an ordered column
+    is_categorical: Bools
+    is_ordinal: Bools  # whether its values number the levels of an ordered column
+    is_subsets: Bools  # whether it stands for every subset of the levels
     missing_first: Bools
-    repeats: Bools  # whether two rows may share a code
-    component: Ints  # the part of the response whose mean orders the levels; -1 for a fixed order
-    fixed_order: Floats  # (orderings, codes): the sort key of each level in a fixed order
+    skips_gaps: Bools  # whether the search leaves out some rows, which lack the column
+    has_repeats: Bools  # whether two rows may share a code
+    direction: Floats  # (orderings, components): levels are ordered by their prediction times this
 
     def __len__(self) -> int:
         return len(self.column)
@@ -66,79 +82,107 @@ class Orderings:
         """The orderings of these rows, which may repeat."""
         padded = np.append(rows, self.padding_row)
         codes, coarse = self.codes.take(padded, axis=1), self.coarse.take(padded, axis=1)
-        return replace(
-            self.with_repeats() if np.bincount(rows).max() > 1 else self, codes=codes, coarse=coarse
-        )
+        orderings = self.with_repeats() if np.bincount(rows).max() > 1 else self
+        return replace(orderings, codes=codes, coarse=coarse)
 
     def with_repeats(self) -> "Orderings":
         """For sets that may hold a row more than once."""
-        return replace(self, repeats=np.ones(len(self), dtype=bool))
+        return replace(self, has_repeats=np.ones(len(self), dtype=bool))
 
-    def precedence(self, orderings: Ints, place: Ints) -> Ints:
+    def precedence(self, orderings: Ints, position: Ints) -> Ints:
         """A key that is lowest for the cut that wins a tie: column, threshold, missing right."""
         second = self.missing_first[orderings]
-        return (orderings - second).astype(np.int64) << 33 | place.astype(np.int64) << 1 | second
+        return (orderings - second).astype(np.int64) << 33 | position.astype(np.int64) << 1 | second
 
 
-def rank_columns(columns: Sequence[Column], rows: int, components: int) -> Orderings:
-    """Sort each column. `components` is the number of classes, or 1 for a numeric response."""
-    gaps = [bool(np.isnan(column.values.min())) for column in columns]
-    two_orderings = np.array(
-        [gap and column.kind != "categorical" for gap, column in zip(gaps, columns, strict=True)],
-        dtype=bool,
-    )
-    sources = np.arange(len(columns)) + np.cumsum(two_orderings) - two_orderings
-    codes = np.empty((len(columns) + two_orderings.sum(), rows + 1), dtype=np.uint32)
-    coarse = np.empty(codes.shape, dtype=np.uint8)
+class _Plan(NamedTuple):
+    column: int
+    direction: Floats
+    missing_first: bool = False
+    is_subsets: bool = False
+
+
+def rank_columns(
+    columns: Sequence[Column], rows: int, components: int, places_gaps: bool = True
+) -> Orderings:
+    """Sort each column. `components` is the number of classes, or 1 for a numeric response.
+
+    Unless `places_gaps`, rows take no part in the search along a column that they lack.
+    """
+    has_gaps = [bool(np.isnan(column.values.min())) for column in columns]
+    is_categorical = np.array([column.kind == "categorical" for column in columns], dtype=bool)
+    has_twin = np.array(has_gaps, dtype=bool) & ~is_categorical & places_gaps
+    source = np.arange(len(columns)) + np.cumsum(has_twin) - has_twin
+    codes = np.empty((len(columns) + has_twin.sum(), rows + 1), dtype=np.uint32)
+    coarse = np.empty(codes.shape, dtype=np.uint16)
 
     def rank(index: int) -> Values:
-        values = _rank(columns[index], gaps[index], out=codes[sources[index]])
-        size = len(values.examples)
-        if two_orderings[index]:
-            last = codes[sources[index]]
-            codes[sources[index] + 1] = np.where(last == size + 1, MISSING_FIRST, last)
-        own = slice(sources[index], sources[index] + 1 + two_orderings[index])
-        coarse[own] = _coarse_codes(size).take(codes[own])
+        own = codes[source[index]]
+        values = _rank(columns[index], has_gaps[index], out=own)
+        if has_twin[index]:
+            codes[source[index] + 1] = np.where(own == len(values) + 1, MISSING_FIRST, own)
+        both = slice(source[index], source[index] + 1 + has_twin[index])
+        coarse[both] = _coarse_codes(len(values)).take(codes[both])
         return values
 
     indices = range(len(columns))
     values = tuple(in_parallel(rank, indices) if rows > 5000 else map(rank, indices))
-
-    orderings: list[tuple[int, int, int, Sequence[int]]] = []
-    for index, column in enumerate(columns):
-        levels = len(column.levels) + gaps[index]
-        if column.kind != "categorical":
-            orderings += [(index, second, 0, ()) for second in range(1 + two_orderings[index])]
-        elif components <= 2:
-            orderings.append((index, 0, components - 1, ()))
-        elif levels <= EXHAUSTIVE_LEVELS:
-            orderings += [(index, 0, -1, order) for order in _orders_with_every_subset(levels)]
-        else:
-            orderings += [(index, 0, component, ()) for component in range(components)]
-
-    owner, second, component = (
-        np.array([ordering[:3] for ordering in orderings], np.intp).reshape(-1, 3).T
-    )
-    fixed_order = np.zeros((len(orderings), EXHAUSTIVE_LEVELS + 3))
-    for keys, (*_, order) in zip(fixed_order, orderings, strict=True):
-        keys[1 : len(order) + 1] = np.argsort(order)
-    size = np.array([len(each.examples) for each in values], dtype=np.intp)[owner]
-    categorical = np.array([column.kind == "categorical" for column in columns], dtype=bool)[owner]
-    ordered = np.array([column.kind == "ordered" for column in columns], dtype=bool)[owner]
+    plans = [
+        plan
+        for index in indices
+        for plan in _plans(index, columns[index], has_gaps[index] and places_gaps, components)
+    ]
+    column = np.array([plan.column for plan in plans], dtype=np.intp)
+    missing_first = np.array([plan.missing_first for plan in plans], dtype=bool)
+    size = np.array([*map(len, values)], dtype=np.intp)[column]
+    has_levels = np.array([bool(each.levels) for each in columns], dtype=bool)[column]
     return Orderings(
         codes=codes,
         coarse=coarse,
         values=values,
-        source=sources[owner] + second,
-        column=owner,
+        source=source[column] + missing_first,
+        column=column,
         size=size,
-        categorical=categorical,
-        ordered=ordered,
-        missing_first=second.astype(bool),
-        repeats=categorical | ordered | (size < rows),  # `size` counts unused levels too
-        component=component,
-        fixed_order=fixed_order,
+        is_categorical=is_categorical[column],
+        is_ordinal=has_levels & ~is_categorical[column],
+        is_subsets=np.array([plan.is_subsets for plan in plans], dtype=bool),
+        missing_first=missing_first,
+        skips_gaps=np.array(has_gaps, dtype=bool)[column] & (not places_gaps),
+        has_repeats=has_levels | (size < rows),  # `size` counts unused levels too
+        direction=np.array([plan.direction for plan in plans]).reshape(-1, components),
     )
+
+
+def _plans(index: int, column: Column, has_gaps: bool, components: int) -> list[_Plan]:
+    """The orderings of one column, in the order in which they win ties."""
+    last = np.eye(components)[-1]  # the response, or the share of the second of two classes
+    if column.kind != "categorical":
+        return [_Plan(index, last), *[_Plan(index, last, missing_first=True)] * has_gaps]
+    if components <= 2:
+        return [_Plan(index, last)]
+    plans = [_Plan(index, last, is_subsets=True)]
+    if len(column.levels) + has_gaps > EXHAUSTIVE_LEVELS:
+        plans += [_Plan(index, direction) for direction in _directions(components)]
+    return plans
+
+
+def _directions(classes: int) -> Floats:
+    """Ways to score the classes, so that a level's mean score can order it: (ways, classes).
+
+    The best subset is always a cut along some such order (Chou, 1991), so as many as is affordable
+    are tried. Each is tilted a little, or levels that lack a class would tie and go by name.
+    """
+    scores = np.eye(classes)
+    if classes in _STEPS:
+        top = _STEPS[classes]
+        # Shifting, scaling or reversing the scores gives the same cuts.
+        ways = {
+            min(way, tuple(top - score for score in way))
+            for way in product(range(top + 1), repeat=classes)
+            if (min(way), max(way)) == (0, top)
+        }
+        scores = np.array(sorted(ways)) / top
+    return np.asarray(scores + 1e-6 * np.log(np.arange(2, classes + 2) + np.pi))
 
 
 def _rank(column: Column, has_gaps: bool, out: Ints) -> Values:
@@ -149,20 +193,22 @@ def _rank(column: Column, has_gaps: bool, out: Ints) -> Values:
         out[:-1] = np.where(np.isnan(cells), len(levels), cells) + 1
         values = Values(levels.astype(float), levels)
     else:
-        order, ordered = _sort(np.where(np.isnan(cells), LAST, cells) if has_gaps else cells)
+        order, ordered = _sort(np.where(np.isnan(cells), _LAST, cells) if has_gaps else cells)
         is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]])
         out[order] = np.cumsum(is_new, dtype=np.uint32)
         examples = order.take(np.flatnonzero(is_new)).astype(np.int32)
         values = Values(cells, examples[:-1] if has_gaps else examples)
-    out[-1] = len(values.examples) + 2
+    out[-1] = len(values) + 2
     return values
 
 
+@lru_cache(maxsize=4)
 def _coarse_codes(size: int) -> Ints:
-    """For each code. Missing values keep the end bins to themselves, even in 32 bins."""
+    """The bin of each code. Bins are narrowest at the ends, where a few rows can gain the most."""
     bins = 1 << COARSE_BITS
-    present = bins // 32 + np.arange(size) * (bins * 30 // 32) // max(size, 1)
-    return np.concatenate([[0], present, [bins - 1] * 2]).astype(np.uint8)
+    edges = size * np.sin(np.linspace(0, np.pi / 2, bins + 1)) ** 2
+    present = np.arange(bins, dtype=np.uint16).repeat(np.diff(edges.round().astype(np.intp)))
+    return np.concatenate([[0], present, [bins - 1] * 2], dtype=np.uint16, casting="unsafe")
 
 
 def _sort(cells: Floats) -> tuple[Ints, Floats]:
@@ -177,17 +223,3 @@ def _sort(cells: Floats) -> tuple[Ints, Floats]:
         mended = np.argsort(ordered, kind="stable")
         return order[mended], ordered[mended]
     return order, ordered
-
-
-def _orders_with_every_subset(levels: int) -> list[list[int]]:
-    """The fewest orders whose cuts give every division of the levels in two.
-
-    The last level stays on the right, and the subsets of the others are laid out in symmetric
-    chains (de Bruijn's construction), each a start and the levels added to it one by one.
-    """
-    chains: list[tuple[list[int], list[int]]] = [([], [])]
-    for level in range(levels - 1):
-        chains = [(start, [*added, level]) for start, added in chains] + [
-            ([*start, level], added[:-1]) for start, added in chains if added
-        ]
-    return [list(dict.fromkeys([*start, *added, *range(levels)])) for start, added in chains]

@@ -11,29 +11,34 @@ from treestab.tree.training import Training
 
 
 @dataclass(frozen=True, eq=False)
-class Bars(Columnar):
-    """What each tree's root asks of the splits below it."""
+class Stopping(Columnar):
+    """What each tree asks of its splits. It follows from the model and the tree's own root."""
 
-    gain: Floats  # --min-gain
-    price: Floats  # of one more leaf, under --ccp-alpha or --cp
-    root_value: Floats
+    min_gain: Floats  # negative where even a split that gains nothing is made
+    leaf_price: Floats  # what one more leaf must save, under --ccp-alpha or --cp
+    root_value: Floats  # (trees, components)
 
     @classmethod
-    def set_by(cls, training: Training, roots: Summary) -> "Bars":
+    def set_by(cls, training: Training, roots: Summary) -> "Stopping":
         model, loss = training.model, training.loss
+        per_impurity = loss.impurity_scale * roots.weight
+        min_gain = np.maximum(model.min_gain * roots.loss, (model.min_decrease or 0) * per_impurity)
+        if model.splits_without_gain:
+            min_gain = -roots.loss
         if model.ccp_alpha:
-            price = model.ccp_alpha * loss.impurity_scale * roots.weight
+            price = model.ccp_alpha * per_impurity
         else:
             price = (model.cp or 0.0) * loss.cp_loss(roots, roots.value)
-        return cls(model.min_gain * roots.loss, price, roots.value)
+        return cls(min_gain, price, roots.value)
 
 
-def clears(gain: Floats, loss: Floats, bar: Floats) -> Bools:
-    """Whether a gain is above the bar by more than the tie tolerance."""
-    return gain - TIE * loss > bar
+def clears(gain: Floats, loss: Floats, least: Floats) -> Bools:
+    """Whether a node's gain is above the least that is asked, by more than the tie tolerance."""
+    return gain - TIE * loss > least
 
 
 def pruning_loss(training: Training, nodes: Summary, root_value: Floats) -> Floats:
+    """The loss by which the model prunes."""
     by_cp = training.model.cp is not None and not training.model.ccp_alpha
     return training.loss.cp_loss(nodes, root_value) if by_cp else nodes.loss
 
@@ -44,21 +49,29 @@ def may_pay(training: Training, loss: Floats, price: Floats) -> Bools:
     return (loss > price) | bool(training.model.max_leaves)
 
 
-def prune(training: Training, nodes: Nodes, roots: Ints, bars: Bars) -> None:
+def prune(
+    training: Training, nodes: Nodes, roots: Ints, stopping: Stopping, protected: Bools | None
+) -> None:
     """Turn into leaves, in place, the splits that the size controls remove."""
     model = training.model
+    protected = np.zeros(len(nodes), dtype=bool) if protected is None else protected
     if model.max_leaves:
-        nodes.unlink(~best_first(nodes, roots, model.max_leaves))
+        nodes.unlink(~(best_first(nodes, roots, model.max_leaves, protected) | protected))
     if model.ccp_alpha or model.cp is not None:
-        loss = pruning_loss(training, nodes, bars.root_value[nodes.tree])
-        _prune_by_price(nodes, loss, bars.price[nodes.tree], as_rpart=not model.ccp_alpha)
+        loss = pruning_loss(training, nodes, stopping.root_value[nodes.tree])
+        price = stopping.leaf_price[nodes.tree]
+        _prune_by_price(nodes, loss, price, protected, as_rpart=not model.ccp_alpha)
 
 
-def best_first(nodes: Nodes, roots: Ints, max_leaves: int) -> Bools:
-    """The splits made by always taking the largest gain next; the oldest leaf wins a tie."""
+def best_first(nodes: Nodes, roots: Ints, max_leaves: int, first: Bools | bool = False) -> Bools:
+    """The splits made by always taking the largest gain next; the oldest leaf wins a tie.
+
+    Splits marked `first` go before all others.
+    """
     chosen, trees = np.zeros(len(nodes), dtype=bool), np.arange(len(roots))
-    priority = np.where(nodes.is_split, nodes.gain, -np.inf)
+    priority = np.where(nodes.is_split, np.where(first, np.inf, nodes.gain), -np.inf)
     steps = min(max_leaves - 1, int(np.bincount(nodes.tree[nodes.is_split], minlength=1).max()))
+    # Each tree's leaves so far, oldest first, and what splitting each would gain: (trees, leaves).
     waiting = np.zeros((len(roots), 2 * steps + 1), dtype=np.intp)
     gains = np.full(waiting.shape, -np.inf)
     waiting[:, 0], gains[:, 0] = roots, priority[roots]
@@ -76,7 +89,9 @@ def best_first(nodes: Nodes, roots: Ints, max_leaves: int) -> Bools:
     return chosen
 
 
-def _prune_by_price(nodes: Nodes, loss: Floats, price: Floats, as_rpart: bool) -> None:
+def _prune_by_price(
+    nodes: Nodes, loss: Floats, price: Floats, protected: Bools, as_rpart: bool
+) -> None:
     """From the bottom up, keep a split if what it and its kept splits save is worth their price.
 
     That alone is cost-complexity pruning. rpart also counts a child as a leaf, in its parent's
@@ -97,7 +112,7 @@ def _prune_by_price(nodes: Nodes, loss: Floats, price: Floats, as_rpart: bool) -
                 below += weaker * (loss[child] - kept_loss[child])
                 splits -= weaker * kept_splits[child]
         worth = (own - below) / splits
-        keep = clears(worth, own, price[level])
+        keep = clears(worth, own, price[level]) | protected[level]
         kept = level[keep]
         complexity[kept], kept_loss[kept], kept_splits[kept] = (
             worth[keep],

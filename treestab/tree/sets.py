@@ -8,7 +8,10 @@ from treestab.arrays import Bools, Groups, Ints
 
 
 class RowSets(Groups):
-    """Sets of positions in the training data. Dividing a set keeps its rows in order."""
+    """Sets of positions in the training data. An *entry* is a position in the flat `rows`.
+
+    Dividing a set keeps its rows in order.
+    """
 
     def __init__(self, rows: Ints, counts: Ints) -> None:
         super().__init__(counts)
@@ -42,15 +45,19 @@ class RowSets(Groups):
     def take(self, sets: Ints) -> "RowSets":
         return self.slices(self.rows, self.starts[sets], self.counts[sets])
 
+    def some(self, sets: Ints) -> "RowSets":
+        """`take`, with no copy if these are all the sets in order."""
+        return self if np.array_equal(sets, np.arange(len(self))) else self.take(sets)
+
     def without(self, omitted: Ints) -> "RowSets":
         """Each set less one of its rows."""
         return RowSets(self.rows[self.rows != self.spread(omitted)], self.counts - 1)
 
+    def keeping(self, is_kept: Bools) -> "RowSets":
+        """Only the entries that are marked. A set may be left empty."""
+        kept = np.flatnonzero(is_kept)
+        return RowSets(self.rows.take(kept), np.diff(np.searchsorted(kept, self.ends), prepend=0))
+
     def divide(self, goes_left: Bools) -> "RowSets":
         """All the left children, then all the right ones."""
-        left, right = np.flatnonzero(goes_left), np.flatnonzero(~goes_left)
-        left_counts = np.diff(np.searchsorted(left, self.ends), prepend=0)
-        return RowSets(
-            self.rows.take(np.concatenate([left, right])),
-            np.concatenate([left_counts, self.counts - left_counts]),
-        )
+        return RowSets.concat([self.keeping(goes_left), self.keeping(~goes_left)])

@@ -1,18 +1,21 @@
 """A data set prepared for fitting, and the nodes being fitted to it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from treestab.arrays import Bools, Ints, fingerprints
+from treestab.arrays import Bools, Floats, Ints, fingerprints
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
 from treestab.options.model import Model
-from treestab.tree.losses import loss_for
+from treestab.tree.followed import Followed
+from treestab.tree.losses import default_loss, loss_for
 from treestab.tree.losses.base import CANCELLATION, Cases, Loss, Summarised, Summary
 from treestab.tree.orderings import Orderings, rank_columns
-from treestab.tree.rules import LevelOrders
+from treestab.tree.rules import LevelOrders, Predictors
 from treestab.tree.sets import RowSets
+from treestab.tree.thresholds import in_single_precision
 
 DOMINANT_LOSS = 1e-2  # leaves the tie tolerance of the rest far above the rounding of the whole
 LARGEST_SUM = 1e150  # the search squares sums of this size
@@ -27,26 +30,48 @@ class Training:
     orderings: Orderings
     cases: Cases
     orders: LevelOrders = field(default_factory=LevelOrders)
+    followed: Followed | None = None
+    # Only where the model uses surrogates, which go by values and by weight without exposure:
+    predictors: Predictors | None = None
+    case_weight: Floats | None = None
 
     @classmethod
-    def prepare(cls, data: Dataset, model: Model) -> "Training":
+    def prepare(cls, data: Dataset, model: Model, followed: Followed | None = None) -> "Training":
         """Rank the predictors, and settle the loss if the model leaves it open."""
-        default = "gini" if data.response.levels else "squared"
+        default = default_loss(bool(data.response.levels), data.exposure is not None)
         model = replace(model, loss=model.loss or default)
-        refuse_what_preset_cannot_fit(data, model)
         loss = loss_for(model)
+        model = replace(model, power=model.power or loss.default_power)
         cases = _checked(loss.cases(data))
-        return cls(model, loss, rank_columns(data.predictors, len(data), len(cases.target)), cases)
+        columns = [*map(in_single_precision, data.predictors)] if model.float32 else data.predictors
+        orderings = rank_columns(columns, len(data), len(cases.target), not model.uses_surrogates)
+        training = cls(model, loss, orderings, cases, followed=followed)
+        if not model.uses_surrogates:
+            return training
+        weight = data.weight.values if data.weight else np.ones(len(data))
+        return replace(training, predictors=Predictors.of(data), case_weight=weight)
 
     def __len__(self) -> int:
         return self.orderings.padding_row
+
+    @cached_property
+    def classes(self) -> Ints:
+        """Each row's class, for a loss that predicts classes."""
+        return np.asarray(self.cases.target.argmax(axis=0))
 
     def everything(self) -> RowSets:
         return RowSets.single(np.arange(len(self)))
 
     def take(self, rows: Ints) -> "Training":
         """These rows, which may repeat, with no need to sort again."""
-        return Training(self.model, self.loss, self.orderings.take(rows), self.cases.take(rows))
+        return replace(
+            self,
+            orderings=self.orderings.take(rows),
+            cases=self.cases.take(rows),
+            orders=LevelOrders(),
+            predictors=self.predictors and self.predictors.take(rows),
+            case_weight=None if self.case_weight is None else self.case_weight[rows],
+        )
 
     def rows_by_content(self) -> Ints:
         """An order of the rows that their order in the file, and their units, cannot change."""
@@ -59,21 +84,47 @@ class Training:
 
 
 class Frontier:
-    """Nodes that are worked on together. An *entry* is a position in `sets.rows`."""
+    """Nodes that are worked on together, each a set of rows fitted by its best constant.
 
-    def __init__(self, training: Training, sets: RowSets) -> None:
-        self.training, self.sets = training, sets
+    `counterparts` has each node's counterpart in the followed tree, if there is such a tree.
+    """
+
+    def __init__(self, training: Training, sets: RowSets, counterparts: Ints | None = None) -> None:
+        self.training, self.sets, self.counterparts = training, sets, counterparts
         self.cases = training.cases.take(sets.rows)
         self.summary, self.statistics = training.loss.summarise(self.cases, sets)
+        self._having: dict[int, tuple[Frontier, Ints]] = {}
 
     def __len__(self) -> int:
         return len(self.sets)
 
+    @cached_property
+    def least_weight(self) -> Floats:
+        """By node: --min-weight in the units of `statistics`, less an allowance for rounding."""
+        weight, least = self.statistics.weight, (self.training.model.min_weight or 0) * (1 - 1e-9)
+        total = self.sets.counts if weight is None else self.sets.sum(weight)
+        return np.asarray(least * total / self.summary.weight)
+
+    def having(self, ordering: int) -> tuple["Frontier", Ints]:
+        """The nodes less the rows that lack an ordering's column, and where their entries are here.
+
+        A node in which every row lacks it keeps one, and so has no candidates.
+        """
+        if ordering not in self._having:
+            orderings = self.training.orderings
+            codes = orderings.codes[orderings.source[ordering]].take(self.sets.rows)
+            is_kept = codes <= orderings.size[ordering]
+            is_kept[self.sets.starts[~self.sets.max(is_kept)]] = True
+            part = Frontier(self.training, self.sets.keeping(is_kept))
+            self._having[ordering] = part, np.flatnonzero(is_kept)
+        return self._having[ordering]
+
     def without(self, entries: Ints, nodes: Ints) -> Summary:
         """For each entry, its node fitted without it. The node must have another row."""
         fit = Summarised(self.cases, self.sets, self.summary, self.statistics)
-        rest = self.training.loss.without(fit, entries, nodes)
-        if len(vague := np.flatnonzero(self.is_dominated(nodes, rest))):
+        rest, is_precise = self.training.loss.without(fit, entries, nodes)
+        vague = np.flatnonzero(~is_precise | self.is_dominated(nodes, rest))
+        if len(vague):
             others = self.sets.take(nodes[vague]).without(self.sets.rows[entries[vague]])
             rest.put(vague, Frontier(self.training, others).summary)
         return rest
@@ -87,18 +138,8 @@ class Frontier:
 
 
 def may_split(model: Model, nodes: Summary, depth: Ints | int) -> Bools:
+    """Whether the limits on depth and rows let each node look for a split."""
     return (nodes.rows >= model.fewest_rows_to_split) & (nodes.loss > 0) & (depth < model.max_depth)
-
-
-def refuse_what_preset_cannot_fit(data: Dataset, model: Model) -> None:
-    for column in data.predictors if model.like == "rpart" else ():
-        if len(gaps := np.flatnonzero(np.isnan(column.values))):
-            raise InputError(
-                f"--like rpart cannot reproduce rpart here: {column.name!r} is missing in row "
-                f"{data.rows[gaps[0]]}, and rpart routes such rows by surrogate splits. Fill or "
-                "drop those rows, --ignore the column, or use treestab's own rule for missing "
-                "values with --max-depth 30 --min-split 20 --min-leaf 7 --min-gain 0 --cp 0.01."
-            )
 
 
 def _checked(cases: Cases) -> Cases:

@@ -18,7 +18,6 @@ from treestab.data.dataset import Dataset
 from treestab.options.gates import Gates
 from treestab.options.model import Model
 from treestab.tree.rules import NONE
-from treestab.tree.training import refuse_what_preset_cannot_fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +88,6 @@ class DiffResult(TreeDiff):
 
 
 def diff(old: Dataset, new: Dataset, model: Model, by_id: bool, seed: int) -> DiffResult:
-    for data in (old, new):
-        refuse_what_preset_cannot_fit(data, model)
     refresh, old_rows = Refresh.of(old, new, by_id), np.arange(len(old))
     pool = Fitted.of(refresh.pool, model)
     before = Fitted(old, pool.training.take(old_rows))

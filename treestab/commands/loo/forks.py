@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treestab.arrays import Bools, Ints, distinct
+from treestab.commands.loo.contest import Choices
 from treestab.commands.loo.scoring import Omissions
 from treestab.tree.cuts import Cuts
 from treestab.tree.rules import NONE, Rules
@@ -21,13 +22,16 @@ class Forks(NamedTuple):
     goes_left: Bools  # the side of that cut on which the omitted row lies
 
 
-def fork(frontier: Frontier, cuts: Cuts, winner_of: Ints, cut: Ints, omissions: Omissions) -> Forks:
-    """`winner_of` has each node's own winner among the cuts, and `cut` each omission's choice."""
-    training = frontier.training
+def fork(frontier: Frontier, choices: Choices, splitting: Ints, omissions: Omissions) -> Forks:
+    """For the omissions that are `splitting`, which have each chosen a cut."""
+    training, cuts, winner_of = frontier.training, choices.cuts, choices.winner_of
+    cut, omissions = choices.cut[splitting], omissions.take(splitting)
     place, goes_left = cuts.locate_at(training, omissions.row, cut)
     is_numeric = (cuts.order == NONE).take(cut)
     is_lone_high = place == np.where(cuts.after != cuts.high, cuts.high, NONE).take(cut)
-    missing_place = np.where(cuts.missing == 1, training.orderings.size[cuts.ordering] + 1, NONE)
+    missing_place = np.where(
+        cuts.missing_rows == 1, training.orderings.size[cuts.ordering] + 1, NONE
+    )
     is_last_missing = is_numeric & (place == missing_place.take(cut))
     lost = _lost_levels(frontier, cuts, cut, omissions, np.flatnonzero(~is_numeric))
 
@@ -37,7 +41,7 @@ def fork(frontier: Frontier, cuts: Cuts, winner_of: Ints, cut: Ints, omissions: 
     altered = replace(
         altered,
         high=np.where((is_numeric & is_lone_high)[special], altered.after, altered.high),
-        missing=altered.missing - is_last_missing[special],
+        missing_rows=altered.missing_rows - is_last_missing[special],
     )
     rules = [cuts.rules(training), replace(altered.rules(training), lost=lost[special])]
     rule = cut.copy()

@@ -6,11 +6,10 @@ import numpy as np
 
 from treestab.analysis.fitted import Fitted
 from treestab.arrays import Floats, Ints, portions
-from treestab.commands.loo.outcomes import Outcomes, judge
+from treestab.commands.loo.outcomes import Judged, judge
 from treestab.data.dataset import Column
 from treestab.errors import InputError
 from treestab.tree.grow import grow
-from treestab.tree.rules import Rules, renumber
 from treestab.tree.sets import RowSets
 from treestab.work import in_parallel, report_progress
 
@@ -18,8 +17,7 @@ ROWS_AT_ONCE = 1 << 17
 
 
 class GroupOutcomes(NamedTuple):
-    outcomes: Outcomes
-    rules: Rules
+    judged: Judged
     group_of_row: Ints
     names: tuple[str, ...]
     held_out: Floats
@@ -36,23 +34,17 @@ def omit_each_group(fitted: Fitted, column: Column) -> GroupOutcomes:
         raise InputError(f"--group needs at least two groups, and {column.name!r} has one.")
     held_out = np.empty_like(fitted.predictions)
 
-    def omit(groups: Ints) -> tuple[Outcomes, Rules]:
+    def omit(groups: Ints) -> Judged:
         is_kept = group_of_row != groups[:, None]
         forest = grow(fitted.training, RowSets.where(is_kept)).pruned()
         leaves, overlap = fitted.judge_on_all_rows(forest)
         held_out[np.nonzero(~is_kept)[1]] = forest.nodes.value[leaves[~is_kept]]
-        return judge(fitted, forest, overlap, np.zeros((len(groups), 0)), len(data)), forest.rules
+        return judge(fitted, forest, overlap, np.zeros((len(groups), 0)), len(data))
 
-    outcomes: list[Outcomes] = []
-    rules: list[Rules] = []
-    chunks, rule_count = list(portions(np.full(len(codes), len(data)), ROWS_AT_ONCE)), 0
-    for found, its_rules in in_parallel(omit, chunks):
-        renumber(found.rule, rule_count)
-        rule_count += len(its_rules)
-        outcomes.append(found)
-        rules.append(its_rules)
-        report_progress("Leaving out each group", len(outcomes) / len(chunks))
+    parts: list[Judged] = []
+    chunks = list(portions(np.full(len(codes), len(data)), ROWS_AT_ONCE))
+    for found in in_parallel(omit, chunks):
+        parts.append(found)
+        report_progress("Leaving out each group", len(parts) / len(chunks))
     names = tuple(column.levels[code] for code in codes)
-    return GroupOutcomes(
-        Outcomes.concat(outcomes), Rules.concat(rules), group_of_row, names, held_out
-    )
+    return GroupOutcomes(Judged.concat(parts), group_of_row, names, held_out)

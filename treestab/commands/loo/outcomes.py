@@ -1,6 +1,8 @@
 """What omitting each row does, read from a forest that has a tree for each of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from treestab.arrays import Array, Bools, Columnar, Floats, Ints
 from treestab.comparison.compare import SAME, compare, shifts
 from treestab.comparison.overlap import Overlap
 from treestab.tree.forest import Forest, Predictors
-from treestab.tree.rules import NONE
+from treestab.tree.rules import NONE, LevelOrders, Rules, renumber
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Outcomes(Columnar):
     for_want_of_rows: Bools
     held_out: Floats  # (rows, components)
     max_shift: Floats
+    max_relative_shift: Floats
     rms_shift: Floats
     first: Ints  # (rows, 4): Comparison.first_nodes
     # The new tree's split at its root, and at `node`: (rows, 2).
@@ -32,9 +35,33 @@ class Outcomes(Columnar):
     split_loss: Floats
 
 
+class Judged(NamedTuple):
+    """Some trees, compared with the original. It holds nothing of theirs that it does not need."""
+
+    outcomes: Outcomes
+    changes_by_node: Ints  # (original nodes, CHANGES): how many trees make each change there
+    rules: Rules  # those that the outcomes refer to
+    orders: LevelOrders
+
+    @classmethod
+    def concat(cls, parts: Sequence["Judged"]) -> "Judged":
+        """The parts are renumbered in place."""
+        orders, rule_count = LevelOrders(), 0
+        for part in parts:
+            renumber(part.outcomes.rule, rule_count)
+            renumber(part.rules.order, orders.extend(part.orders))
+            rule_count += len(part.rules)
+        return cls(
+            Outcomes.concat([part.outcomes for part in parts]),
+            np.sum([part.changes_by_node for part in parts], axis=0),
+            Rules.concat([part.rules for part in parts]),
+            orders,
+        )
+
+
 def judge(
     fitted: Fitted, forest: Forest, overlap: Overlap, held_out: Floats, judged: int
-) -> Outcomes:
+) -> Judged:
     """`judged` counts the rows on which each tree is judged."""
     comparison = compare(fitted.tree, forest, overlap)
     changed = np.flatnonzero(comparison.worst != NONE)
@@ -50,8 +77,9 @@ def judge(
     nodes = np.stack([forest.roots, forest.roots], axis=1)
     nodes[changed, 1] = worst.node
     is_split = forest.nodes.is_split[nodes]
-    largest, squares = shifts(fitted.tree, forest, overlap)
-    return Outcomes(
+    moves = shifts(fitted.tree, forest, overlap)
+    rule, rules, orders = _own_copy(fitted, forest, forest.nodes.rule[nodes])
+    outcomes = Outcomes(
         change=per_tree(worst.change, SAME),
         node=per_tree(worst.original, NONE),
         moved=per_tree(worst.moved),
@@ -59,17 +87,34 @@ def judge(
         broke_tie=per_tree(broke_tie),
         for_want_of_rows=per_tree(fitted.vanished_for_want_of_rows(forest, worst)),
         held_out=held_out,
-        max_shift=largest,
-        rms_shift=np.sqrt(squares / judged),
+        max_shift=moves.largest,
+        max_relative_shift=moves.largest_relative,
+        rms_shift=np.sqrt(moves.squares / judged),
         first=comparison.first_nodes.T,
-        rule=forest.nodes.rule[nodes],
+        rule=rule,
         unseen_go_left=forest.unseen_go_left(nodes) & is_split,
         split_loss=forest.split_loss(nodes) * is_split,
     )
+    return Judged(outcomes, comparison.changes_by_node(len(fitted.tree)), rules, orders)
 
 
-def judge_rows(fitted: Fitted, forest: Forest, overlap: Overlap, rows: Ints) -> Outcomes:
+def judge_rows(fitted: Fitted, forest: Forest, overlap: Overlap, rows: Ints) -> Judged:
     """For trees that each omit one of `rows`."""
-    omitted = Predictors([column.take(rows) for column in fitted.data.predictors], len(rows))
-    held_out = forest.nodes.value[forest.descend(forest.roots, omitted, np.arange(len(rows)))]
-    return judge(fitted, forest, overlap, held_out, len(fitted.data) - 1)
+    ends = forest.descend(forest.roots, held_out_predictors(fitted, rows), np.arange(len(rows)))
+    return judge(fitted, forest, overlap, forest.nodes.value[ends], len(fitted.data) - 1)
+
+
+def held_out_predictors(fitted: Fitted, rows: Ints) -> Predictors:
+    return Predictors([column.take(rows) for column in fitted.data.predictors], len(rows))
+
+
+def _own_copy(fitted: Fitted, forest: Forest, rule: Ints) -> tuple[Ints, Rules, LevelOrders]:
+    """Just these rules of a forest, which may be NONE, and where each is among them."""
+    is_used = np.zeros(len(forest.rules) + 1, dtype=bool)
+    is_used[rule] = True
+    is_used[NONE] = False
+    rules, orders = forest.rules.take(is_used[:-1]), LevelOrders()
+    for column in np.unique(rules.column[rules.order != NONE]):
+        own, codes = rules.column == column, len(fitted.data.predictors[column].levels) + 2
+        rules.order[own] = orders.copy_from(forest.orders, rules.order[own], codes)
+    return np.where(rule == NONE, NONE, np.cumsum(is_used)[rule] - 1), rules, orders

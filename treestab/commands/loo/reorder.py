@@ -1,7 +1,7 @@
 """Omissions that move a level through its node's order, and the new cuts that they bring.
 
-A level that jumps from place p to place q invalidates the cuts in between. Each is replaced by a
-cut of the old order with that one level put on the other side.
+A level that moves from one place to another undoes the cuts in between. Each is replaced by a cut
+of the old order with that one level put on the other side.
 """
 
 from dataclasses import dataclass
@@ -9,175 +9,178 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treestab.arrays import (
-    Array,
-    Bools,
-    Columnar,
-    Floats,
-    Groups,
-    Ints,
-    paired,
-    prefix_sums,
-    stable_order,
-)
+from treestab.arrays import Bools, Columnar, Floats, Groups, Ints, stable_order
 from treestab.commands.loo.scoring import Omissions
-from treestab.tree.batch import Batch
 from treestab.tree.cuts import Cuts
-from treestab.tree.levels import LevelOrder
-from treestab.tree.losses.base import CANCELLATION, AdditiveLoss, Extremes
+from treestab.tree.losses.base import Extremes
+from treestab.tree.orderings import EXHAUSTIVE_LEVELS
 from treestab.tree.rules import NONE
-from treestab.tree.search import scan_lines
+from treestab.tree.search import Candidates, LevelOrder, each_scan
 from treestab.tree.training import Frontier
 
 
 @dataclass(frozen=True, eq=False)
-class Jumps(Columnar):
+class LevelMoves(Columnar):
+    """Each says that an omission takes its row's level from one place to another."""
+
     omission: Ints
     ordering: Ints
     old: Ints
-    new: Ints  # NONE where it cannot be worked out precisely
+    new: Ints
 
-    def invalidate(self, omission: Ints, ordering: Ints, low: Ints) -> Bools:
-        """Whether each omission jumps over the cut at `low` in the ordering."""
+    def cross(self, omission: Ints, ordering: Ints, low: Ints) -> Bools:
+        """Whether each omission moves its level across the cut after `low` in the ordering."""
+        crosses = np.zeros(len(omission), dtype=bool)
+        if not len(self):
+            return crosses
         stride = int(max(ordering.max(initial=0), self.ordering.max())) + 1
-        keys, asked = self.omission * stride + self.ordering, omission * stride + ordering
-        order, invalid = stable_order(keys), np.zeros(len(asked), dtype=bool)
-        near = np.flatnonzero(np.isin(omission, self.omission, kind="table"))
-        jump = order.take(np.searchsorted(keys[order], asked[near]), mode="clip")
-        is_between = (self.old[jump] <= low[near]) != (self.new[jump] <= low[near])
-        invalid[near] = (keys[jump] == asked[near]) & is_between
-        return invalid
+        keys = self.omission * stride + self.ordering
+        by_key = stable_order(keys)
+        asked = np.flatnonzero(np.isin(omission, self.omission, kind="table"))
+        wanted, low = omission[asked] * stride + ordering[asked], low[asked]
+        move = by_key.take(np.searchsorted(keys[by_key], wanted), mode="clip")
+        crosses[asked] = (keys[move] == wanted) & (
+            (self.old[move] <= low) != (self.new[move] <= low)
+        )
+        return crosses
 
 
 class Reordering(NamedTuple):
-    jumps: Jumps
-    cuts: Cuts
+    moves: LevelMoves
+    cuts: Cuts  # the new ones that are worth scoring
     cut: Ints  # pairs of a new cut and an omission that brings it about
     omission: Ints
+    unsure: Ints  # omissions whose move, or one of whose cuts, cannot be worked out precisely
 
 
 def reorderings(
     frontier: Frontier, omissions: Omissions, extremes: Extremes, floor: Floats
-) -> list[Reordering]:
-    """`floor` is the least reach, by node, of a new cut worth scoring."""
+) -> Reordering | None:
+    """None if no level moves. `floor` is by node: the least gain of a cut worth scoring."""
     every, by_node = frontier.training.orderings, omissions.by_node(frontier)
-    orderings = np.flatnonzero(every.categorical & (every.component != NONE))
-    nodes = np.flatnonzero(by_node.counts)
 
-    def visit(batch: Batch, orderings: Ints) -> Reordering | None:
-        groups = Groups(by_node.counts[batch.nodes])
-        omission, line = groups.counting_from(by_node.starts[batch.nodes]), groups.owners()
-        first_entry = frontier.sets.starts[batch.nodes] - np.arange(len(groups)) * batch.width
-        omitted = omissions.entry[omission] - groups.spread(first_entry)
-        order = LevelOrder(batch, orderings, omitted)
-        level = order.level.take(omitted)
-        jumping, new = _new_places(order, level)
-        if not len(jumping):
+    def visit(candidates: Candidates) -> Reordering | None:
+        scan, omission = _omissions_by_scan(candidates, by_node)
+        order = candidates.level_order(scan, omissions.entry[omission])
+        found = order.moves()
+        if not len(found.level):
             return None
-        level = level[jumping]
-        old = order.places.take(level).astype(np.intp)
-        jumps = Jumps(omission[jumping], orderings[0, line[jumping]], old, new)
-        sure = np.flatnonzero(new != NONE)
-        by_level = sure[stable_order(level[sure])]
-        return Reordering(
-            jumps,
-            *_new_cuts(batch, orderings[0], order, jumps.take(by_level), level[by_level], floor),
+        sure = np.flatnonzero(found.is_precise)
+        sure = sure[stable_order(found.level[sure])]
+        moved = found.omission[sure]
+        moves = LevelMoves(
+            omission[moved], candidates.ordering[scan[moved]], found.old[sure], found.new[sure]
         )
+        new = _NewCuts(frontier, candidates, order, moves, found.level[sure])
+        cuts, cut, move, is_precise = new.worth_scoring(extremes, floor)
+        unsure = [omission[found.omission[~found.is_precise]], moves.omission[move[~is_precise]]]
+        return Reordering(moves, cuts, cut, moves.omission[move], np.concatenate(unsure))
 
-    lines = nodes.repeat(len(orderings)), np.tile(orderings, len(nodes))
-    return [found for found in scan_lines(frontier, *lines, visit, extremes) if found]
-
-
-def _new_places(order: LevelOrder, level: Ints) -> tuple[Ints, Ints]:
-    """Which omissions move their level, and to what place."""
-    slots = order.keys.shape[-1]
-    codes = order.codes_in_order[0]
-    keys = np.take_along_axis(order.keys[0], codes, axis=-1)
-    padded = np.hstack([np.full((len(keys), 1), -np.inf), keys, np.full((len(keys), 1), np.inf)])
-    before, after = (
-        np.take_along_axis(padded, order.places[0].astype(np.intp) + step, axis=-1).take(level)
-        for step in (-1, 1)
+    is_wanted = (by_node.counts > 0)[:, None] & every.is_categorical & ~every.is_subsets
+    if not (parts := [part for part in each_scan(frontier, is_wanted, visit) if part]):
+        return None
+    first_cuts = np.cumsum([0, *(len(part.cuts) for part in parts[:-1])])
+    return Reordering(
+        moves=LevelMoves.concat([part.moves for part in parts]),
+        cuts=Cuts.concat([part.cuts for part in parts]),
+        cut=np.concatenate([part.cut + at for part, at in zip(parts, first_cuts, strict=True)]),
+        omission=np.concatenate([part.omission for part in parts]),
+        unsure=np.concatenate([part.unsure for part in parts]),
     )
-    old_key, new_key = order.keys.take(level), order.keys_without
-    stays = ((before < new_key) & (new_key < after)) | (new_key == old_key)
-    maybe = np.flatnonzero(~stays & (order.counts.take(level) > 1))
-    level, old_key, new_key = level[maybe], old_key[maybe], new_key[maybe]
-    line, code = np.divmod(level, slots)
-
-    # Count the levels ahead: those with a lower key, and those with an equal key and earlier name.
-    lines = np.arange(len(keys))[:, None]
-    sorted_keys, asked = paired(lines, keys).ravel(), paired(line, np.nan_to_num(new_key))
-    ahead = np.searchsorted(sorted_keys, asked)
-    if len(tied := np.flatnonzero(sorted_keys[ahead] == asked)):
-        runs = Groups.of_equal(sorted_keys)
-        by_name = runs.spread(runs.starts) * slots + codes.ravel()
-        ahead[tied] = np.searchsorted(by_name, ahead[tied] * slots + code[tied])
-    new = np.where(np.isnan(new_key), NONE, ahead - line * slots + (new_key < old_key))
-    moves = new != order.places.take(level)
-    return maybe[moves], new[moves]
 
 
-def _new_cuts(
-    batch: Batch, orderings: Ints, order: LevelOrder, jumps: Jumps, level: Ints, floor: Floats
-) -> tuple[Cuts, Ints, Ints]:
-    """The jumps are grouped by level, and share the cuts that their level passes."""
-    loss, slots = batch.training.loss, order.keys.shape[-1]
-    jumpers = Groups.of_equal(level)
-    level, old = level[jumpers.starts], jumps.old[jumpers.starts]
-    lowest = np.minimum(jumpers.min(jumps.new), old)
-    passed = Groups(np.maximum(jumpers.max(jumps.new), old) - lowest)
-    jumper, over = passed.owners(), passed.counting_from(lowest)
-    level, upward = level[jumper], over >= old[jumper]
-    low, sign = over + 2 * upward - 1, 1 - 2 * upward  # a level that moves up leaves the left
-    line = level // slots
-    slot = line * (slots + 1) + low
+def alone_in_their_level(frontier: Frontier, omissions: Omissions) -> Bools:
+    """The omissions that take a level away from a search of every subset, or bring one about."""
+    by_node, is_alone = omissions.by_node(frontier), np.zeros(len(omissions), dtype=bool)
 
-    def sides(per_level: Array) -> tuple[Array, Array]:
-        in_order = np.take_along_axis(
-            per_level.reshape(-1, slots), order.codes_in_order[0], axis=-1
+    def visit(candidates: Candidates) -> None:
+        scan, omission = _omissions_by_scan(candidates, by_node)
+        order = candidates.level_order(scan, omissions.entry[omission])
+        levels = np.count_nonzero(order.counts, axis=-1).ravel()
+        is_last = order.counts.take(order.omitted_levels) == 1
+        is_alone[omission[is_last & (levels[scan] <= EXHAUSTIVE_LEVELS + 1)]] = True
+
+    each_scan(
+        frontier, (by_node.counts > 0)[:, None] & frontier.training.orderings.is_subsets, visit
+    )
+    return is_alone
+
+
+def _omissions_by_scan(candidates: Candidates, by_node: Groups) -> tuple[Ints, Ints]:
+    """Every pair of a scan and an omission from its node."""
+    pairs = Groups(by_node.counts[candidates.node])
+    return pairs.owners(), pairs.counting_from(by_node.starts[candidates.node])
+
+
+class _NewCuts:
+    """The moves of one level share the cuts that it passes, so they must be grouped by `level`."""
+
+    def __init__(
+        self,
+        frontier: Frontier,
+        candidates: Candidates,
+        order: LevelOrder,
+        moves: LevelMoves,
+        level: Ints,
+    ) -> None:
+        self._frontier, self._candidates, self._order = frontier, candidates, order
+        self._moves, self._by_level = moves, Groups.of_equal(level)
+        first = self._by_level.starts
+        lowest = np.minimum(self._by_level.min(moves.new), moves.old[first])
+        highest = np.maximum(self._by_level.max(moves.new), moves.old[first])
+        passed = Groups(highest - lowest)
+        # By new cut: its group of moves, the level, and how many levels it leaves on its left.
+        self._group, self._over = passed.owners(), passed.counting_from(lowest)
+        self._level = level[first][self._group]
+
+    def worth_scoring(self, extremes: Extremes, floor: Floats) -> tuple[Cuts, Ints, Ints, Bools]:
+        """The cuts; then for each pair of one and a move that brings it about, which, and whether
+        the cut's sums are precise.
+        """
+        order, loss = self._order, self._frontier.training.loss.by_sums
+        scan = self._level // order.codes
+        node = self._candidates.node[scan]
+        passed = order.passing(self._candidates.level_sums(order), self._level, self._over)
+        gain, bound = np.zeros(len(node)), np.full(len(node), np.inf)
+        is_precise = np.ones(len(node), dtype=bool)
+        left, right = passed.sides()
+        if loss:
+            is_precise = loss.less(passed.donor, passed.own)[1]
+            sure = np.flatnonzero(is_precise)
+            sides = left[:, sure], right[:, sure]
+            gain[sure] = loss.gain(*sides)
+            bound[sure] = loss.bound(gain[sure], *sides, extremes.per_cut(node[sure]))
+
+        kept = np.flatnonzero(bound >= floor[node])
+        over, low, none = self._over[kept], passed.low[kept], np.full(len(kept), NONE)
+        rows = order.passing(order.counts[None].astype(float), self._level[kept], over).sides()[0]
+        cuts = Cuts(
+            node=node[kept],
+            ordering=self._candidates.ordering[scan[kept]],
+            position=over,
+            rows_left=rows[0].astype(np.intp),
+            gain=gain[kept],
+            bound=bound[kept],
+            before=low,
+            low=low,
+            high=none,
+            after=none,
+            missing_rows=np.zeros(len(kept), dtype=np.intp),
+            order=order.keep(scan[kept]),
+            moved=self._level[kept] % order.codes,
+            left=left[:, kept].T,
+            right=right[:, kept].T,
         )
-        left, right = prefix_sums(in_order)
-        own = per_level.take(level) * sign
-        return left.take(slot) + own, right.take(slot) - own
+        cut, move = self._pairs(kept)
+        return cuts, cut, move, is_precise[kept][cut]
 
-    count = sides(order.counts)[0]
-    left = right = np.zeros((0, len(level)))
-    gain, reach = np.zeros(len(level)), np.full(len(level), np.inf)
-    if isinstance(loss, AdditiveLoss):
-        assert batch.extremes
-        weight, residuals = batch.terms
-        terms = [
-            weight.values if weight else 1.0 * batch.filled,
-            *(term.values for term in residuals),
-        ]
-        sums = [order.tally.sums(term) for term in terms]
-        left, right = map(np.array, zip(*map(sides, sums), strict=True))
-        gain = loss.score(left) + loss.score(right)
-        extremes = batch.extremes.per_cut(line)
-        reach = loss.reach(gain, left, right, extremes)
-        # Taking a very heavy level from a side leaves too few digits for what remains.
-        vague = np.where(upward, left[0], right[0]) < CANCELLATION * sums[0].take(level)
-        left[:, vague], right[:, vague], reach[vague] = np.nan, np.nan, np.inf
-
-    kept = np.flatnonzero(reach >= floor[batch.nodes].take(line))
-    line, low, jumper, over = line[kept], low[kept], jumper[kept], over[kept]
-    cuts = Cuts(
-        node=batch.nodes[line],
-        ordering=orderings[line],
-        count=count[kept],
-        gain=gain[kept],
-        reach=reach[kept],
-        before=low,
-        low=low,
-        high=np.full(len(kept), NONE),
-        after=np.full(len(kept), NONE),
-        missing=np.zeros(len(kept), dtype=np.intp),
-        order=order.keep(line),
-        moved=level[kept] % slots,
-        left=left[:, kept].T,
-        right=right[:, kept].T,
-    )
-    pairs = Groups(jumpers.counts[jumper])
-    jump, over = pairs.counting_from(jumpers.starts[jumper]), pairs.spread(over)
-    passes = (jumps.old[jump] <= over) != (jumps.new[jump] <= over)
-    return cuts, pairs.owners()[passes], jumps.omission[jump[passes]]
+    def _pairs(self, kept: Ints) -> tuple[Ints, Ints]:
+        """Each kept cut, with every move of its level that goes far enough to cross it."""
+        group = self._group[kept]
+        pairs = Groups(self._by_level.counts[group])
+        move, over = (
+            pairs.counting_from(self._by_level.starts[group]),
+            pairs.spread(self._over[kept]),
+        )
+        crosses = (self._moves.old[move] <= over) != (self._moves.new[move] <= over)
+        return pairs.owners()[crosses], move[crosses]

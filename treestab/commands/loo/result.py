@@ -142,12 +142,13 @@ def loo(fitted: Fitted, top: int, to_verify: int) -> LooResult:
         raise InputError("Leaving a row out needs at least two usable rows, and there is one.")
     groups = None
     if data.groups:
-        outcomes, rules, omission_of_row, groups, held_out = omit_each_group(fitted, data.groups)
+        judged, omission_of_row, groups, held_out = omit_each_group(fitted, data.groups)
     else:
-        outcomes, rules = omit_each_row(fitted)
-        omission_of_row, held_out = np.arange(len(data)), outcomes.held_out
+        judged = omit_each_row(fitted)
+        omission_of_row, held_out = np.arange(len(data)), judged.outcomes.held_out
 
-    describer = replace(Describer.of(data, fitted.tree.forest), rules=rules)
+    outcomes, describer = judged.outcomes, Describer.of(data, fitted.tree.forest)
+    describer = replace(describer, rules=judged.rules, orders=judged.orders)
     ranked = _by_influence(fitted, outcomes)
     verified = 0 if data.groups else verify(fitted, outcomes, describer, ranked[:to_verify])
     cases, loss = fitted.training.cases, fitted.training.loss

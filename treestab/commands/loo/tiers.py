@@ -18,7 +18,6 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats, Groups, Ints, paired, portions, ratio, stable_order
 from treestab.commands.loo.scoring import Omissions, Scorer
-from treestab.tree.losses.base import AdditiveLoss
 from treestab.tree.rules import NONE
 
 PAIRS_AT_ONCE = 1 << 16
@@ -40,14 +39,12 @@ def pairs_to_score(
 ) -> Iterator[tuple[Ints, Ints]]:
     """Pairs of cut and omission that may reach the floor. `slack` allows for rounding, by node."""
     cuts = scorer.cuts
-    keys = paired(cuts.node[contenders], -cuts.reach[contenders])
+    keys = paired(cuts.node[contenders], -cuts.bound[contenders])
     order = np.argsort(keys)
     contenders, keys = contenders[order], keys[order]
     tiers = _Tiers(scorer, contenders, omissions, targets)
     first = np.searchsorted(cuts.node[contenders], tiers.node)
-    reaching = (
-        np.searchsorted(keys, paired(tiers.node, -np.sqrt(tiers.floor)), side="right") - first
-    )
+    reaching = np.searchsorted(keys, paired(tiers.node, -tiers.floor), side="right") - first
     for portion in portions(reaching, PAIRS_AT_ONCE):
         groups = Groups(reaching[portion])
         cut, tier = contenders.take(groups.counting_from(first[portion])), groups.spread(portion)
@@ -68,13 +65,13 @@ class _Tiers:
         self, scorer: Scorer, contenders: Ints, omissions: Omissions, targets: Targets
     ) -> None:
         self._scorer = scorer
-        frontier, loss = scorer.frontier, scorer.frontier.training.loss
+        frontier, loss = scorer.frontier, scorer.frontier.training.loss.by_sums
         weight, *residuals = frontier.statistics.sums(omissions.entry)
         per_weight = np.array(residuals) / weight
         zone = _zones(scorer, contenders, targets)
         nodes = Groups.of_equal(omissions.node)
-        if len(per_weight) > 1:
-            kind = per_weight.argmax(axis=0)  # the row's class
+        if frontier.training.loss.predicts_classes:
+            kind = frontier.training.classes.take(omissions.row)
         else:
             kind = 2 * _octave(np.abs(per_weight[0]), nodes) + (per_weight[0] > 0)
         key = (omissions.node * (UNANCHORED + 1) + zone) * (kind.max() + 1) + kind
@@ -88,7 +85,7 @@ class _Tiers:
         self._winner = targets.winner[leaders]
         self.floor = groups.min(targets.floor.take(self.members))
         self.is_bounded = (self._zone != UNANCHORED) & (groups.counts > 2)
-        if not isinstance(loss, AdditiveLoss) or not self.is_bounded.any():
+        if not loss or not self.is_bounded.any():
             self.is_bounded[:] = False
             return
 
@@ -101,11 +98,18 @@ class _Tiers:
             self._corners.append((corner, rise))
 
     def may_overtake(self, cut: Ints, tier: Ints, slack: Floats) -> Bools:
-        scorer, cuts, loss = self._scorer, self._scorer.cuts, self._scorer.frontier.training.loss
-        assert isinstance(loss, AdditiveLoss)
+        """For pairs of a cut and a tier: whether omitting a row could put it before the winner."""
+        scorer, cuts, loss = (
+            self._scorer,
+            self._scorer.cuts,
+            self._scorer.frontier.training.loss.by_sums,
+        )
+        assert loss
         winner, zone = self._winner.take(tier), self._zone.take(tier)
         margin = cuts.gain.take(winner) - cuts.gain.take(cut) - slack.take(cuts.node.take(cut))
-        same_ordering = cuts.ordering.take(cut) == cuts.ordering.take(winner)
+        ordering = cuts.ordering.take(cut)
+        same_ordering = ordering == cuts.ordering.take(winner)
+        same_ordering &= ~scorer.frontier.training.orderings.is_subsets.take(ordering)
         corners = [(corner.take(tier, axis=1), rise.take(tier)) for corner, rise in self._corners]
         may = margin <= 0
         for side, barred in ((cut, RIGHT_OF_ALL), (cut + len(cuts), LEFT_OF_ALL)):
@@ -118,6 +122,7 @@ class _Tiers:
 
 
 def _zones(scorer: Scorer, contenders: Ints, targets: Targets) -> Ints:
+    """By omission: where its row lies among the contenders in the winner's own ordering."""
     cuts, winner = scorer.cuts, targets.winner
     ordering = np.full(len(scorer.frontier), NONE)
     anchors = winner[Groups.of_equal(winner).starts]

@@ -25,15 +25,24 @@ def verify(fitted: Fitted, outcomes: Outcomes, describer: Describer, rows: Ints)
     slack["split_loss"] = ROUNDING * root.loss[0]
 
     def check(chunk: Ints) -> None:
-        fast, (slow, rules) = outcomes.take(rows[chunk]), refit_without(fitted, rows[chunk])
+        fast, (slow, _, rules, orders) = (
+            outcomes.take(rows[chunk]),
+            refit_without(fitted, rows[chunk]),
+        )
         for name in vars(fast):
             ours, theirs = getattr(fast, name), getattr(slow, name)
             if name == "rule":
                 ours, theirs = (
                     _splits(ours, describer),
-                    _splits(theirs, replace(describer, rules=rules)),
+                    _splits(theirs, replace(describer, rules=rules, orders=orders)),
                 )
-            differs = ~(np.abs(ours - theirs) <= slack[name]) if name in slack else ours != theirs
+            if name == "max_relative_shift":  # it has a meaning only if the shift is not rounding
+                is_real = (slow.max_shift > 1e6 * spread) & (np.maximum(ours, theirs) < 1e6)
+                differs = is_real & ~np.isclose(ours, theirs, 1e-3)
+            else:
+                differs = (
+                    ~(np.abs(ours - theirs) <= slack[name]) if name in slack else ours != theirs
+                )
             if differs.any():
                 first = np.argwhere(differs)[0][0]
                 raise Fault(

@@ -12,7 +12,7 @@ from treestab.arrays import Floats, Ints
 from treestab.commands.tipping.estimate import estimated_distances
 from treestab.commands.tipping.omission import rival_sides, support_for_leader
 from treestab.commands.tipping.probe import Probe
-from treestab.tree.losses.base import AdditiveLoss
+from treestab.tree.losses.mean import MeanLoss
 from treestab.work import in_parallel, report_progress
 
 FINE_STEPS = 2.0 ** np.arange(-7, 14)  # in standard deviations of the response
@@ -47,7 +47,7 @@ class Bracketer:
     def likely_rows(self, count: int) -> Ints:
         """The rows worth refitting for."""
         probe, everyone = self._probe, np.arange(len(self._values))
-        if isinstance(loss := probe.fitted.training.loss, AdditiveLoss):
+        if isinstance(loss := probe.fitted.training.loss, MeanLoss):
             distances = estimated_distances(probe, loss, self._unit * FINE_STEPS, self._room)
             return np.argsort(distances, kind="stable")[: 2 * count + 4]
         if _is_small(probe) and len(everyone) <= 10 * count:
@@ -60,7 +60,7 @@ class Bracketer:
         leaning = np.argsort(
             support_for_leader(probe, probe.goes_left, rival, everyone), kind="stable"
         )
-        codes = orderings.codes[np.unique(orderings.source[~orderings.categorical]), :-1]
+        codes = orderings.codes[np.unique(orderings.source[~orderings.is_categorical]), :-1]
         extremes = np.append(codes.argmin(axis=1), codes.argmax(axis=1))[:count]
         return np.unique(np.concatenate([leaning[: count // 2 + 1], leaning[-count:], extremes]))
 

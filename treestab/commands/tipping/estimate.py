@@ -16,21 +16,21 @@ from treestab.commands.tipping.field import (
     own_best,
 )
 from treestab.commands.tipping.probe import Probe
-from treestab.tree.losses.base import AdditiveLoss
+from treestab.tree.losses.mean import MeanLoss
 from treestab.work import in_parallel
 
 MOST_LEVELS = 1000  # a column with more is left out, since each level has candidates of its own
 
 
-def estimated_distances(probe: Probe, loss: AdditiveLoss, steps: Floats, room: Floats) -> Floats:
+def estimated_distances(probe: Probe, loss: MeanLoss, steps: Floats, room: Floats) -> Floats:
     """For each row; infinite where no step tips. `room` is (2, rows): downwards, then upwards."""
     field, data = Field(probe), probe.fitted.data
     orderings = probe.fitted.training.orderings
     numeric = [
         NumericOrdering(field, ordering)
-        for ordering in np.flatnonzero(~orderings.categorical).tolist()
+        for ordering in np.flatnonzero(~orderings.is_categorical).tolist()
     ]
-    few_levels = np.flatnonzero(orderings.categorical & (orderings.size <= MOST_LEVELS)).tolist()
+    few_levels = np.flatnonzero(orderings.is_categorical & (orderings.size <= MOST_LEVELS)).tolist()
     categorical = [
         _LevelCuts(CategoricalOrdering(field, ordering), probe) for ordering in few_levels
     ]

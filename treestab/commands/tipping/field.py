@@ -14,10 +14,7 @@ import numpy as np
 from treestab.arrays import Bools, Columnar, Floats, prefix_sums
 from treestab.commands.tipping.envelope import Rays, crossing
 from treestab.commands.tipping.probe import Probe
-from treestab.tree.batch import Batch
-from treestab.tree.blocks import Block
-from treestab.tree.levels import LevelOrder
-from treestab.tree.lines import Summand
+from treestab.tree.search import candidates_of
 
 WEIGHT, RESIDUAL, ROWS, WINNERS_LEFT_ROWS, WINNERS_LEFT_WEIGHT = range(5)
 
@@ -41,7 +38,7 @@ class Field:
 
     def __init__(self, probe: Probe) -> None:
         self.probe, frontier = probe, probe.challenge.frontier
-        self.batch = Batch(frontier, np.zeros(1, dtype=np.intp))
+        self.frontier = frontier
         weight, residual = frontier.statistics.sums(np.arange(len(probe)))
         on_left = probe.challenge.goes_left
         self.terms = np.array([weight, residual, np.ones(len(weight)), on_left, on_left * weight])
@@ -60,7 +57,8 @@ class Field:
             slope_left=k * right[WEIGHT] / whole,
             slope_right=-k * left[WEIGHT] / whole,
             moved=np.minimum(crossed, self.total[ROWS] - crossed),
-            allowed=np.minimum(left[ROWS], right[ROWS]) >= self.probe.fitted.model.min_leaf,
+            allowed=(np.minimum(left[ROWS], right[ROWS]) >= self.probe.fitted.model.min_leaf)
+            & (np.minimum(left[WEIGHT], right[WEIGHT]) >= self.frontier.least_weight),
             left_weights=np.stack([from_left, left[WEIGHT] - from_left], axis=1),
         )
 
@@ -69,21 +67,17 @@ class NumericOrdering:
     """A ordering whose cuts do not depend on the response."""
 
     def __init__(self, field: Field, ordering: int) -> None:
-        block = Block(field.batch, np.array([[ordering]]))
-        slots = block.slots(block.valid())
-        fixed_point = field.batch.terms.fixed_point
-        sums = np.array(
-            [block.lines.both_sums(Summand(term[None], fixed_point)) for term in field.terms]
-        )
-        self.cuts = field.partitions(*sums[:, :, 0, 0, slots[2]].swapaxes(0, 1))
-        low = block.lines.code_at(
-            slots, block.lines.pick(block.lines.spacing.left, slots).astype(int) - 1
-        )
+        candidates = candidates_of(field.frontier, 0, ordering)
+        slots = np.flatnonzero(candidates.valid[0])
+        sums = np.array([candidates.sums(term) for term in field.terms])
+        self.cuts = field.partitions(*sums[:, :, 0, slots].swapaxes(0, 1))
+        low = candidates.last_place_on_left(np.zeros_like(slots), slots)
+        orderings = field.frontier.training.orderings
         self._best = int(np.abs(self.cuts.root_gain).argmax()) if len(low) else None
         self.is_target = field.probe.is_target(self.cuts.moved, ordering)
-        self._precedence = field.batch.training.orderings.precedence(np.array(ordering), low)
+        self._precedence = field.frontier.training.orderings.precedence(np.array(ordering), low)
         # Each row is on the left of this cut and of every later one.
-        self.first_cut = np.searchsorted(low, field.batch.codes(np.array([[ordering]]))[0, 0])
+        self.first_cut = np.searchsorted(low, orderings.codes[orderings.source[ordering], :-1])
 
     def cut_with(self, precedence: int) -> int:
         return int(np.searchsorted(self._precedence, precedence))
@@ -141,7 +135,7 @@ class CategoricalOrdering:
 
     def __init__(self, field: Field, ordering: int) -> None:
         self._field, self.ordering = field, ordering
-        order = LevelOrder(field.batch, np.array([[ordering]]))
+        order = candidates_of(field.frontier, 0, ordering).level_order()
         self.level = order.places_of_rows()[0, 0].astype(np.intp) - 1  # of each row, in order
         self.sums: Floats = np.array([np.bincount(self.level, term) for term in field.terms])
         keys = np.sort(order.keys[0, 0])[: self.sums.shape[1]]
@@ -177,7 +171,7 @@ class CategoricalOrdering:
             start=np.where(ends_then, 0, np.maximum(passes, 0)),
             end=np.where(ends_then, passes, np.inf),
             is_target=self._field.probe.is_target(cuts.moved, self.ordering),
-            precedence=self._field.batch.training.orderings.precedence(
+            precedence=self._field.frontier.training.orderings.precedence(
                 np.array(self.ordering), place
             ),
         )

@@ -90,7 +90,7 @@ def _for_levels(field: Field, ordering: CategoricalOrdering) -> float:
         others = field.partitions(left[:, filled], right[:, filled])
         gap = abs(field.winner.root_gain[0]) - np.abs(others.root_gain[others.moved > 0]).max()
         radius = float(gap / (np.sqrt(field.total[WEIGHT]) + _winner_norm(field)))
-    if ordering.ordering == field.probe.challenge.winners.ordering[0]:
+    if ordering.ordering == field.probe.ordering:
         # The winner itself is a candidate only while its two sides' levels stay in order.
         last_left = int(np.flatnonzero(sums[WINNERS_LEFT_ROWS])[-1])
         radius = min(radius, float(ordering.means[last_left + 1] - ordering.means[last_left]) / 2)

@@ -11,12 +11,10 @@ from treestab.arrays import Bools, Floats, Ints
 from treestab.commands.loo.engine import omit_each_row
 from treestab.commands.tipping.probe import Probe
 from treestab.comparison.compare import COLUMN, FLIP, NUDGE
-from treestab.tree.batch import Batch
-from treestab.tree.blocks import Block
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import TIE
 from treestab.tree.rules import NONE
-from treestab.tree.search import scan_lines
+from treestab.tree.search import Candidates, each_scan
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier
 from treestab.work import in_parallel, report_progress
@@ -53,9 +51,9 @@ def fewest_omissions(probe: Probe) -> Omission | None:
 
 def _single_rows(probe: Probe) -> Ints:
     """The rows that tip the split alone, those that move predictions most coming first."""
-    outcomes, fitted = omit_each_row(probe.fitted)[0], probe.fitted
+    outcomes, fitted = omit_each_row(probe.fitted).outcomes, probe.fitted
     if fitted.model.prunes and (outcomes.rule[:, 0] == NONE).any():
-        outcomes = omit_each_row(Fitted(fitted.data, probe.whole_tree))[0]
+        outcomes = omit_each_row(Fitted(fitted.data, probe.whole_tree)).outcomes
     at_root = outcomes.first == 0
     tips = {
         "flip": at_root[:, FLIP],
@@ -70,22 +68,19 @@ def rival_sides(probe: Probe) -> list[Bools]:
     """Partitions that could take over, best first, by the side that each row takes."""
     challenge, training = probe.challenge, probe.fitted.training
 
-    def best_targets(batch: Batch, orderings: Ints) -> Cuts:
-        block = Block(batch, orderings)
-        moved, chosen = challenge.moved(block)[0], np.zeros(block.lines.shape, dtype=bool)
+    def best_targets(candidates: Candidates) -> Cuts:
+        moved, chosen = challenge.moved(candidates), np.zeros(candidates.gain.shape, dtype=bool)
         # Omitting rows shrinks the difference, so some rivals need room to spare.
-        for line, ordering in enumerate(orderings[0]):
+        for scan, ordering in enumerate(candidates.ordering):
             for spare in (1, 1.25, 2):
-                counts = block.valid()[0, line] & probe.is_target(
-                    np.floor(moved[line] / spare), ordering
+                counts = candidates.valid[scan] & probe.is_target(
+                    np.floor(moved[scan] / spare), ordering
                 )
-                chosen[0, line, np.argmax((block.sides.gain[0, line] + 1e-300) * counts)] |= (
-                    counts.any()
-                )
-        return block.cuts(chosen)
+                chosen[scan, np.argmax((candidates.gain[scan] + 1e-300) * counts)] |= counts.any()
+        return candidates.cuts(chosen)
 
-    orderings = np.arange(len(training.orderings))
-    cuts = Cuts.concat(scan_lines(challenge.frontier, 0 * orderings, orderings, best_targets))
+    every = np.ones(len(training.orderings), dtype=bool)
+    cuts = Cuts.concat(each_scan(challenge.frontier, every, best_targets))
     rows = np.arange(len(probe))
     return [
         cuts.locate_at(training, rows, np.array([cut]))[1]

@@ -9,7 +9,7 @@ from treestab.commands.tipping.bracket import Bracketer
 from treestab.commands.tipping.probe import Probe
 from treestab.commands.tipping.solve import DIRECTIONS, Solver
 from treestab.options.tipping import Tipping
-from treestab.tree.losses.base import AdditiveLoss
+from treestab.tree.losses.mean import MeanLoss
 from treestab.work import in_parallel
 
 # Shares of the distance by which to try going beyond a point. Some tip only at the point itself.
@@ -46,16 +46,18 @@ class Points:
     """Rows are positions in the probe's data."""
 
     def __init__(self, probe: Probe, asked: Tipping) -> None:
-        self._probe, model = probe, probe.fitted.model
+        self._probe = probe
         self._values = values = probe.fitted.data.response.values
         lowest = max(
-            -np.inf if asked.min is None else asked.min, 0 if model.loss == "poisson" else -np.inf
+            -np.inf if asked.min is None else asked.min, probe.fitted.training.loss.lowest_response
         )
         highest = np.inf if asked.max is None else asked.max
         self._bounds = lowest, highest
         self._room = np.maximum([values - lowest, highest - values], 0)
         self._bracketer = Bracketer(probe, self._room)
-        self.solver = Solver(probe, self._room) if model.loss == "squared" else None
+        training = probe.fitted.training
+        is_solvable = training.loss.is_quadratic and not training.orderings.skips_gaps.any()
+        self.solver = Solver(probe, self._room) if is_solvable else None
 
     def find(self, only: int | None, top: int) -> tuple[list[TippingRow], int]:
         probe, tried = self._probe, len(self._values)
@@ -69,7 +71,7 @@ class Points:
         else:
             likely = self._bracketer.likely_rows(top)
             chosen = self._bracketer.nearest(likely, top)
-            tried = tried if isinstance(probe.fitted.training.loss, AdditiveLoss) else len(likely)
+            tried = tried if isinstance(probe.fitted.training.loss, MeanLoss) else len(likely)
         rows = [row for row in in_parallel(self._row, chosen) if row.nearest]
         return sorted(rows, key=lambda row: (float(f"{row.distance:.9g}"), row.row))[:top], tried
 

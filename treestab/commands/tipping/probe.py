@@ -13,6 +13,7 @@ from treestab.commands.perturb import with_responses
 from treestab.comparison.compare import FLIP, NUDGE, Pairs, compare, is_material
 from treestab.tree.forest import Forest
 from treestab.tree.grow import grow
+from treestab.tree.rules import LEFT
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier, Training
 
@@ -38,9 +39,14 @@ class Probe:
         if len(self.fitted.tree) == 1:
             self.fitted = Fitted(data, self.whole_tree)
         training, tree = self.fitted.training, self.fitted.tree
-        winner = self.fitted.growth.cuts.take(tree.nodes.rule[:1])
-        self.challenge = Challenge(Frontier(training, training.everything()), winner)
-        self.goes_left = self.challenge.goes_left
+        leaves = self.fitted.placement.leaves
+        self.goes_left = (leaves > 0) & (leaves < tree.nodes.right[0])
+        frontier = Frontier(training, training.everything())
+        self.challenge = Challenge(frontier, self.goes_left, tree.nodes.gain[:1])
+        rule, orderings = tree.forest.rules.take(tree.nodes.rule[:1]), training.orderings
+        self.ordering = int(np.argmax(orderings.column == rule.column)) + int(
+            rule.missing[0] == LEFT
+        )
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -50,9 +56,7 @@ class Probe:
         column = self.fitted.training.orderings.column
         if self.to == "flip":
             return is_material(moved, self.challenge.smaller_child)
-        return (moved > 0) & (
-            self.to == "nudge" or column[ordering] != column[self.challenge.winners.ordering]
-        )
+        return (moved > 0) & (self.to == "nudge" or column[ordering] != column[self.ordering])
 
     def counts(self, roots: Pairs) -> Bools:
         """Which changes at the root count. A split that vanishes always does."""

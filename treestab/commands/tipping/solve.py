@@ -27,7 +27,7 @@ class Solver:
         """`room` (2, rows) is how far down and up each response may go."""
         self.field = field = Field(probe)
         orderings = probe.fitted.training.orderings
-        numeric = np.flatnonzero(~orderings.categorical).tolist()
+        numeric = np.flatnonzero(~orderings.is_categorical).tolist()
         self.numeric = dict(
             zip(
                 numeric,
@@ -37,12 +37,12 @@ class Solver:
         )
         self.categorical = [
             CategoricalOrdering(field, ordering)
-            for ordering in np.flatnonzero(orderings.categorical).tolist()
+            for ordering in np.flatnonzero(orderings.is_categorical).tolist()
         ]
         self._weight, self._room = field.terms[WEIGHT], room
         self._on_left, self._winner_ordering = (
             probe.challenge.goes_left,
-            int(probe.challenge.winners.ordering[0]),
+            int(probe.ordering),
         )
         self._value = abs(float(field.winner.root_gain[0]))
         sign = np.sign(field.winner.root_gain[0])
@@ -146,7 +146,7 @@ class Solver:
         orderings: list[int],
         ends: Ints,
     ) -> None:
-        """Hold these orderings' targets against the line that led, for the rows on its same side."""
+        """Hold these orderings' targets against the line that led, for the rows on its side."""
         if (part := int(np.searchsorted(ends, tipping.leader, side="right"))) == len(ends):
             return  # a cut of levels is not a candidate for every row
         line = float(rays.value[tipping.leader]), float(rays.slope[tipping.leader])

@@ -13,22 +13,11 @@ import numpy as np
 from treestab.arrays import Floats, Ints
 from treestab.commands.tune.folds import Folds
 from treestab.options.model import Model
-from treestab.tree.forest import Forest, Nodes, Predictors
-from treestab.tree.grow import Growth, finish, grow
-from treestab.tree.prune import Bars, clears
+from treestab.tree.forest import Nodes, Predictors
+from treestab.tree.grow import Growth, grow
 from treestab.tree.rules import LevelOrders
 from treestab.tree.sets import RowSets
-from treestab.tree.training import Training, may_split
-
-
-def pruned_as(growth: Growth, model: Model) -> Forest:
-    training = replace(growth.training, model=model)
-    roots = np.arange(len(growth.bars))
-    nodes = growth.nodes.take(np.arange(len(growth.nodes)))
-    bars = Bars.set_by(training, nodes.take(roots))
-    nodes.unlink(~clears(nodes.gain, nodes.loss, bars.gain[nodes.tree]))
-    nodes.unlink(~may_split(model, nodes, nodes.depth))
-    return finish(training, nodes, roots, bars, growth.cuts.rules(training))
+from treestab.tree.training import Training
 
 
 def families(models: Sequence[Model]) -> list[list[int]]:
@@ -109,7 +98,7 @@ class FoldGrower:
         watched = self.folds.watched
         for positions in families(self.models):
             growth = grow_family(self.training, sets, [self.models[each] for each in positions])
-            whole = pruned_as(growth, without_pruning(growth.training.model))
+            whole = growth.pruned_as(without_pruning(growth.training.model))
             watched_node = whole.descend(
                 whole.roots.repeat(len(watched)), self.predictors, np.tile(watched, len(chosen))
             )
@@ -117,7 +106,7 @@ class FoldGrower:
                 value=whole.nodes.value,
                 weight=whole.nodes.weight,
                 stand_in={
-                    each: stand_ins(whole.nodes, pruned_as(growth, self.models[each]).nodes)
+                    each: stand_ins(whole.nodes, growth.pruned_as(self.models[each]).nodes)
                     for each in positions
                 },
                 held_out=held_out,

@@ -7,13 +7,13 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from treestab.commands.tune import walk
-from treestab.commands.tune.growing import families, grow_family, pruned_as
+from treestab.commands.tune.growing import families, grow_family
 from treestab.errors import InputError
 from treestab.options.declare import values_of
 from treestab.options.model import Model
 from treestab.options.tune import MOST_CANDIDATES
 from treestab.tree.grow import Growth
-from treestab.tree.prune import Bars, pruning_loss
+from treestab.tree.prune import Stopping, pruning_loss
 from treestab.tree.training import Training
 from treestab.tree.tree import Tree
 
@@ -85,13 +85,13 @@ def for_walk(training: Training, options: Mapping[str, Any], depth: int) -> Plan
 
 def _prices(growth: Growth, unpruned: Model, name: str) -> list[float]:
     """The values of the option of that name which give the steps of the pruning sequence."""
-    tree = Tree(pruned_as(growth, unpruned))
+    tree = Tree(growth.pruned_as(unpruned))
     price_of_one: Settings = {name: 1.0}
     at_one = replace(growth.training, model=replace(unpruned, **price_of_one))
     nodes = growth.nodes.take(tree.in_forest)  # with the values from before any shrinking
-    bars = Bars.set_by(at_one, growth.nodes.take(tree.in_forest[:1]))
-    loss = pruning_loss(at_one, nodes, bars.root_value[nodes.tree])
-    return walk.prices(walk.branches(tree, loss), float(bars.price[0]))
+    stopping = Stopping.set_by(at_one, growth.nodes.take(tree.in_forest[:1]))
+    loss = pruning_loss(at_one, nodes, stopping.root_value[nodes.tree])
+    return walk.prices(walk.branches(tree, loss), float(stopping.leaf_price[0]))
 
 
 def _for_the_model(options: Mapping[str, Any]) -> Settings:
@@ -104,5 +104,5 @@ def _model(training: Training, settings: Settings) -> Model:
 
 
 def _trial(growth: Growth, settings: Settings, model: Model) -> Trial:
-    tree = Tree(pruned_as(growth, model))
+    tree = Tree(growth.pruned_as(model))
     return Trial(settings, model, len(tree.leaves), int(tree.nodes.depth.max()))

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treestab.analysis.candidates import LossCurve
 from treestab.analysis.splits import Split
 from treestab.analysis.view import TreeView
 from treestab.arrays import Ints
 from treestab.commands.fit import FitResult
-from treestab.commands.report import LossCurve
 from treestab.commands.resample.result import ResampleResult
 from treestab.commands.tipping.points import TippingRow
 from treestab.commands.tipping.result import TippingResult

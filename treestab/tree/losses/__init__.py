@@ -1,23 +1,30 @@
-"""What differs between losses. Everything else works through `Loss`."""
+"""What differs between losses. Everything else works through `Loss`.
+
+The registry is `options.model.LossName`. Each name there is a module here, with a class `LOSS`.
+"""
+
+from importlib import import_module
 
 from treestab.data.needs import Needs
 from treestab.options.model import Model
-from treestab.tree.losses.absolute import Absolute
 from treestab.tree.losses.base import Loss
-from treestab.tree.losses.poisson import Poisson
-from treestab.tree.losses.squared import Gini, Squared
 
 
 def loss_for(model: Model) -> Loss:
-    if model.loss == "poisson":
-        return Poisson(shrinks=model.like == "rpart", needs_claims=model.like == "sklearn")
-    return {"gini": Gini(), "absolute": Absolute()}.get(model.loss or "", Squared())
+    """The loss of a model that names one."""
+    kind: type[Loss] = import_module(f"{__name__}.{model.loss}").LOSS
+    return kind(model)
 
 
 def needs_of(model: Model) -> Needs:
     """What the reader must deliver for this model."""
     if model.loss is None:
         return Needs(like=model.like)
-    return Needs(
-        "classes" if loss_for(model).predicts_classes else "numbers", model.loss, model.like
-    )
+    has_classes = loss_for(model).predicts_classes
+    return Needs("classes" if has_classes else "numbers", model.loss, model.like)
+
+
+def default_loss(has_classes: bool, has_exposure: bool) -> str:
+    if has_exposure:
+        return "poisson"
+    return "gini" if has_classes else "squared"

@@ -2,29 +2,31 @@
 
 import numpy as np
 
-from treestab.arrays import Floats, Groups, Ints, paired, ratio, stable_order
+from treestab.arrays import Bools, Floats, Groups, Ints, paired, ratio, stable_order
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
-from treestab.tree.lines import Lines, SortedLines
 from treestab.tree.losses.base import (
     CANCELLATION,
     Cases,
     Extremes,
+    Gains,
+    LevelKeys,
     Loss,
-    Sides,
+    PaddedStatistics,
     Statistics,
     Summarised,
     Summary,
-    Terms,
     Words,
 )
-from treestab.tree.losses.quantiles import range_quantiles
+from treestab.tree.losses.quantiles import Ranges, range_quantiles
+from treestab.tree.scans import Scans
 
 HALF_TOLERANCE = 1e-11  # a running weight this near half of the total is half
 WEIGHT_RANGE = 1e9
 
 
 class Absolute(Loss):
+    predicts_median = True
     words = Words(
         name="absolute loss",
         total="loss",
@@ -53,55 +55,53 @@ class Absolute(Loss):
         summary = Summary(groups.counts, ranked.weight, ranked.median[:, None], loss)
         return summary, Statistics(cases.weight, deviations)
 
-    def without(self, fit: Summarised, entries: Ints, owner: Ints) -> Summary:
-        ranked, whole = _Ranked(fit.cases, fit.groups.owners()), fit.summary.take(owner)
+    def without(self, fit: Summarised, entries: Ints, group: Ints) -> tuple[Summary, Bools]:
+        ranked, whole = _Ranked(fit.cases, fit.groups.owners()), fit.summary.take(group)
         omitted = fit.cases.take(entries)
         median, place = ranked.median_without(entries)
-        loss = ranked.loss_at(place) - omitted.weights() * np.abs(
-            omitted.target[0] - ranked.target[place]
-        )
-        return Summary(whole.rows - 1, whole.weight - omitted.weights(), median[:, None], loss)
+        own_loss = omitted.weights() * np.abs(omitted.target[0] - ranked.target[place])
+        weight = whole.weight - omitted.weights()
+        rest = Summary(whole.rows - 1, weight, median[:, None], ranked.loss_at(place) - own_loss)
+        return rest, weight >= CANCELLATION * whole.weight
 
-    def level_keys(
-        self, cases: Cases, level: Ints, counts: Floats, omitted: Ints
-    ) -> tuple[Floats, Floats]:
+    def level_keys(self, cases: Cases, level: Ints, counts: Floats, omitted: Ints) -> LevelKeys:
         present = counts > 0
         owner = (np.cumsum(present) - 1)[level]
         ranked, keys = _Ranked(cases, owner), np.zeros(len(counts))
         keys[present] = ranked.median
-        vague = cases.take(omitted).weights() > (1 - CANCELLATION) * ranked.weight[owner[omitted]]
-        return keys, np.where(vague, np.nan, ranked.median_without(omitted)[0])
+        share = cases.take(omitted).weights() / ranked.weight[owner[omitted]]
+        return LevelKeys(keys, ranked.median_without(omitted)[0], share <= 1 - CANCELLATION)
 
-    def sides(self, lines: Lines, terms: Terms, extremes: Extremes | None) -> Sides:
-        assert isinstance(lines, SortedLines)
-        deviations = terms.residuals[0].values
-        width = lines.shape[-1]
-        in_node = lines.spacing.right[0] >= 0
-        weight = in_node * (1.0 if terms.weight is None else terms.weight.values)
-        ordering, node, slot = cuts = np.nonzero(lines.valid())
-        line = ordering * lines.shape[1] + node
-        # Every left side, then every right side, as a range of slots on a line.
-        spans = (
-            np.concatenate([line, line]),
-            np.append(0 * slot, slot + 1),
-            np.append(slot + 1, np.full_like(slot, width)),
+    def gains(self, scans: Scans, statistics: PaddedStatistics, extremes: Extremes | None) -> Gains:
+        deviations, width = statistics.terms[0].values, scans.shape[-1]
+        weight = 1.0 * (scans.rows.right[0] >= 0)  # 0 for the padding
+        left, right = scans.rows.left, scans.rows.right
+        if statistics.weight:
+            weight = statistics.weight.values
+            left, right = scans.both_sums(statistics.weight)
+        ordering, node, slot = cuts = np.nonzero(scans.valid())
+        # Every left side, and then every right side.
+        sides = Ranges(
+            scan=np.tile(ordering * scans.shape[1] + node, 2),
+            start=np.append(np.zeros_like(slot), slot + 1),
+            end=np.append(slot + 1, np.full_like(slot, width)),
         )
         leeway = np.zeros((1, 1))
         if extremes:
             leeway = np.array([[0], [-0.5], [0.5]]) * np.tile(extremes.heaviest[node, 0], 2)
-        quantiles, losses = range_quantiles(lines, deviations, weight, *spans, leeway)
+        quantiles, losses = range_quantiles(scans, deviations, weight, sides, leeway)
 
-        gain = np.zeros(lines.shape)
+        gain = np.zeros(scans.shape)
         node_loss = (np.abs(deviations) * weight).sum(axis=-1)
         gain[cuts] = np.maximum(node_loss[node] - losses.reshape(2, -1).sum(axis=0), 0)
         if not extremes:
-            return Sides(gain, None)
+            return Gains(gain, None, [left], [right])
         # A row saves at most its weight times the distance between the side's median without it
         # and the node's, and that median lies between the outer quantiles.
         distance = np.abs(quantiles).reshape(6, -1).max(axis=0)
-        reach = gain.copy()
-        reach[cuts] += extremes.heaviest[node, 0] * distance
-        return Sides(gain, np.sqrt(reach))
+        bound = gain.copy()
+        bound[cuts] += extremes.heaviest[node, 0] * distance
+        return Gains(gain, bound, [left], [right])
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
         return np.asarray(np.abs(target - prediction)[0])
@@ -162,3 +162,6 @@ class _Ranked:
         below = self._accumulate(ratio(moments, groups.spread(scale)))[places] * scale[group]
         tilt = deviations[places] * (2 * self._running[places] - 1)
         return np.asarray(self.weight[group] * (groups.sum(moments)[group] - 2 * below + tilt))
+
+
+LOSS = Absolute

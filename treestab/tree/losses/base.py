@@ -1,20 +1,29 @@
-"""The contract between a loss and the search."""
+"""The contract between a loss and the rest of treestab.
+
+An *entry* is a row's place in a flat array that holds several nodes' rows, one node after another.
+A prediction has *components*: one for a number or a rate, and one for each class's share.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from treestab.arrays import Array, Bools, Columnar, Floats, Groups, Ints, ratio
+from treestab.arrays import Bools, Columnar, Floats, Groups, Ints
 from treestab.data.dataset import Dataset
-from treestab.tree.lines import Lines, Slots, Summand
+from treestab.errors import InputError
+from treestab.options.model import Model
+from treestab.tree.scans import Scans, Term
+
+if TYPE_CHECKING:
+    from treestab.tree.losses.mean import MeanLoss
 
 TIE = 1e-10  # losses this close, as a share of the node's, are tied
 CANCELLATION = 1e-4  # a difference this small a share of its terms has lost too many digits
 
-Sums = Sequence[Floats] | Floats  # of a set of rows: its weight, then each residual
+Sums = Sequence[Floats] | Floats  # over a set of rows: their weights, and then each of their terms
 
 
 class Cases(NamedTuple):
@@ -32,26 +41,22 @@ class Cases(NamedTuple):
 
 
 class Statistics(NamedTuple):
-    """What the search needs of each row, centred on its node so that sums keep their digits."""
+    """What the search sums for each entry. A loss may scale a node's weights by any one factor."""
 
     weight: Floats | None
-    residuals: Floats  # (residuals, rows)
+    terms: Floats  # (terms, entries); mostly one, the weighted residual from the node's value
 
     def sums(self, entries: Ints) -> list[Floats]:
+        """The `Sums` of each of these entries alone."""
         weight = np.ones(len(entries)) if self.weight is None else self.weight.take(entries)
-        return [weight, *self.residuals.take(entries, axis=1)]
+        return [weight, *self.terms.take(entries, axis=1)]
 
 
-class Terms(NamedTuple):
-    """The statistics of a batch of nodes."""
+class PaddedStatistics(NamedTuple):
+    """The same for a batch of nodes, ready to be scanned."""
 
-    weight: Summand | None
-    residuals: Sequence[Summand]
-
-    @property
-    def fixed_point(self) -> bool:
-        """Whether the weights are even enough to be summed as integers."""
-        return self.weight is None or self.weight.fixed_point
+    weight: Term | None
+    terms: Sequence[Term]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +70,8 @@ class Summary(Columnar):
 
 
 class Summarised(NamedTuple):
+    """Some nodes' entries, with what `Loss.summarise` made of them."""
+
     cases: Cases
     groups: Groups
     summary: Summary
@@ -72,42 +79,38 @@ class Summarised(NamedTuple):
 
 
 class Extremes(NamedTuple):
-    """Per node, the most that omitting one row can take away. Arrays are (nodes, 1)."""
+    """The most that omitting one row can take from each node. Arrays are (nodes, 1)."""
 
     heaviest: Floats  # the largest weight that may go
     lightest: Floats  # the smallest weight that may stay
-    # Each of these has the shape (2, nodes, 1): upwards, then downwards. For several residuals,
-    # both are the norm.
-    pulls: Floats  # the largest residuals that may go
-    spans: Floats  # the largest residuals, per unit of weight, that may stay
-
-    @property
-    def pull(self) -> Floats:
-        return np.asarray(self.pulls.max(axis=0))
+    # Each of these is (2, nodes, 1): the size of the largest upwards, and then downwards.
+    residuals: Floats  # weighted residuals that may go
+    deviations: Floats  # residuals per unit of weight that may stay
 
     def take(self, nodes: Ints) -> "Extremes":
-        return Extremes(*(np.take(bound, nodes, axis=-2) for bound in self))
+        return Extremes(*(np.take(extreme, nodes, axis=-2) for extreme in self))
 
     def per_cut(self, nodes: Ints) -> "Extremes":
-        return Extremes(*(bound[..., 0] for bound in self.take(nodes)))
+        """For a flat list of cuts in these nodes."""
+        return Extremes(*(extreme[..., 0] for extreme in self.take(nodes)))
 
 
-class Sides(NamedTuple):
-    """A loss's view of every cut in a block of lines. Figures at invalid cuts are 0 or low."""
+class Gains(NamedTuple):
+    """A loss's view of every cut in some scans. `gain` is 0 at an invalid cut."""
 
     gain: Floats
-    reach: Floats | None  # a bound on the square root of the gain after any one omission
-    left: Sequence[Floats] = ()
-    right: Sequence[Floats] = ()  # residuals that only mirror the left ones are left out
-    admitted: Bools | None = None  # the cuts that the loss itself allows
+    bound: Floats | None  # on the gain after any one omission, if extremes were given
+    left: Sequence[Floats]  # the `Sums` on each side; a loss that has none gives the weights alone
+    right: Sequence[Floats]  # terms that only mirror those on the left may be left out
+    admitted: Bools | None = None  # the cuts that the loss itself allows, if not all
 
-    def sums_at(self, lines: Lines, cuts: Slots) -> tuple[Floats, Floats]:
-        """The left and right sums of some cuts, each of the shape (cuts, sums)."""
-        left = [lines.pick(sums, cuts) for sums in self.left]
-        right = [lines.pick(sums, cuts) for sums in self.right]
-        right += [-sums for sums in left[len(right) :]]
-        shape = (len(left), len(cuts[0]))
-        return np.reshape(left, shape).T, np.reshape(right, shape).T
+
+class LevelKeys(NamedTuple):
+    """What levels are ordered by."""
+
+    keys: Floats  # by level
+    without: Floats  # by omitted entry: the key of its level once it is gone
+    is_precise: Bools  # by omitted entry
 
 
 class Words(NamedTuple):
@@ -126,33 +129,63 @@ class Words(NamedTuple):
 class Loss(ABC):
     words: Words
     predicts_classes = False
-    lowest_response = -np.inf
+    predicts_median = False
+    lowest_response = -np.inf  # the least that is valid
+    valid_responses = "numbers"  # the same in words, as in "the poisson loss needs counts"
+    takes_exposure = False
+    default_power: float | None = None  # for a loss that takes --power
+    is_quadratic = False  # whether a gain is the square of something linear in the responses
     impurity_scale = 1.0  # our loss per unit of scikit-learn's weighted impurity
+    sums_as_integers = True  # false if a sum must keep the digits of its very smallest terms
+
+    def __init__(self, model: Model) -> None:
+        self.name = model.loss
+        if model.power is not None and self.default_power is None:
+            raise InputError(f"--power goes with --loss tweedie, not with --loss {self.name}.")
+
+    @property
+    def by_sums(self) -> "MeanLoss | None":
+        """This loss, if sums over a side's rows are all that it needs. They allow shortcuts."""
+        return None
 
     def cases(self, data: Dataset) -> Cases:
-        return Cases(data.response.values[None], data.weight.values if data.weight else None)
+        """What to predict for each row. Raises InputError for data that the loss cannot fit."""
+        if data.exposure and not self.takes_exposure:
+            raise InputError(
+                f"--exposure goes with --loss poisson or tweedie. Under --loss {self.name}, use "
+                "--weight."
+            )
+        response, weight = data.response, data.weight.values if data.weight else None
+        if self.predicts_classes:
+            classes = np.arange(len(response.levels))[:, None]
+            return Cases((response.values == classes).astype(float), weight)
+        if len(invalid := np.flatnonzero(response.values < self.lowest_response)):
+            what = "negative" if response.values[invalid[0]] < 0 else "0"
+            raise InputError(
+                f"Column {response.name!r}, row {data.rows[invalid[0]]}: the response is {what}, "
+                f"and the {self.name} loss needs {self.valid_responses}. Correct it, or try "
+                "another --loss."
+            )
+        if not data.exposure:
+            return Cases(response.values[None], weight)
+        exposure = data.exposure.values
+        return Cases(response.values[None] / exposure, exposure * (1 if weight is None else weight))
 
     @abstractmethod
     def summarise(self, cases: Cases, groups: Groups) -> tuple[Summary, Statistics]:
         """Fit a constant to each group. A constant response has a loss of exactly 0."""
 
     @abstractmethod
-    def without(self, fit: Summarised, entries: Ints, owner: Ints) -> Summary:
-        """For each entry, its group (`owner`) fitted without it."""
+    def without(self, fit: Summarised, entries: Ints, group: Ints) -> tuple[Summary, Bools]:
+        """For each entry, its group fitted without it, and whether that is precise."""
 
     @abstractmethod
-    def sides(self, lines: Lines, terms: Terms, extremes: Extremes | None) -> Sides:
-        """Score every cut; with `extremes`, bound what an omission can make of it."""
+    def gains(self, scans: Scans, statistics: PaddedStatistics, extremes: Extremes | None) -> Gains:
+        """Score every cut. With `extremes`, also bound what an omission can make of it."""
 
     @abstractmethod
-    def level_keys(
-        self, cases: Cases, level: Ints, counts: Floats, omitted: Ints
-    ) -> tuple[Floats, Floats]:
-        """What each level is ordered by, and what that becomes without each omitted entry.
-
-        `counts` has the rows of each level. The target has one component, which is not negative.
-        NaN marks a key that cannot be worked out precisely.
-        """
+    def level_keys(self, cases: Cases, level: Ints, counts: Floats, omitted: Ints) -> LevelKeys:
+        """`level` is by entry, and `counts` by level. The one target is not negative."""
 
     @abstractmethod
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
@@ -162,93 +195,16 @@ class Loss(ABC):
     def slope(self, target: Floats, prediction: Floats) -> Floats:
         """The derivative of `row_loss` in each component of the prediction."""
 
+    def furthest(self, terms: Floats, groups: Groups) -> Floats:
+        """How far the residuals among each group's terms go upwards, and downwards: (2, groups)."""
+        return np.maximum([groups.max(terms[0]), -groups.min(terms[0])], 0)
+
     def reported_value(self, nodes: Summary, root_value: Floats) -> Floats:
         """What the nodes predict, given the value of each one's root."""
         return nodes.value
 
     def cp_loss(self, nodes: Summary, root_value: Floats) -> Floats:
-        """The loss by which `--cp` prunes."""
+        """The loss by which `--cp` prunes. For classes, rpart takes the misclassified weight."""
+        if self.predicts_classes:
+            return np.asarray(nodes.weight * (1 - nodes.value.max(axis=1)))
         return nodes.loss
-
-
-class AdditiveLoss(Loss):
-    """A loss whose best constant is a weighted mean, so that sums over rows describe a side."""
-
-    @abstractmethod
-    def score(self, sums: Sums) -> Floats:
-        """What a side saves by predicting its own mean, not its node's. Convex in the sums."""
-
-    @abstractmethod
-    def reach(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
-        """A bound on the square root of each cut's gain after any one omission."""
-
-    def admits(self, sums: Sums) -> Bools | None:
-        """Which sides may be children; None for all."""
-        return None
-
-    def can_be(self, sums: Sums) -> Bools:
-        """Whether some set of rows could have these sums: where `score` is convex."""
-        return sums[0] > 0
-
-    def sides(self, lines: Lines, terms: Terms, extremes: Extremes | None) -> Sides:
-        assert terms.weight is not None
-        left, right = zip(*map(lines.both_sums, (terms.weight, *terms.residuals)), strict=True)
-        gain = self.score(left)
-        gain += self.score(right)
-        valid, admitted = lines.valid(), self.admits(left)
-        if admitted is not None:
-            admitted &= np.asarray(self.admits(right))
-            valid = valid & admitted
-        gain *= valid
-        reach = self.reach(gain, left, right, extremes) * valid if extremes else None
-        return Sides(gain, reach, left, right, admitted)
-
-    def without(self, fit: Summarised, entries: Ints, owner: Ints) -> Summary:
-        whole, omitted = fit.summary.take(owner), fit.cases.take(entries)
-        weight, mean = omitted.weights(), whole.value.T
-        rest = whole.weight - weight
-        value = mean - (omitted.target - mean) * ratio(weight, rest)
-        # Parting the row from the rest is a split, and leaves only the rest's loss. The residuals
-        # give its gain precisely, where a mean that is far from zero has been rounded.
-        own, weights = fit.statistics.sums(entries), fit.statistics.weight
-        total = whole.weight if weights is None else fit.groups.sum(weights).take(owner)
-        gain = self.score(own) + self.score([total - own[0], *(-sums for sums in own[1:])])
-        return Summary(whole.rows - 1, rest, value.T, whole.loss - gain)
-
-    def level_keys(
-        self, cases: Cases, level: Ints, counts: Floats, omitted: Ints
-    ) -> tuple[Floats, Floats]:
-        amount = cases.target[0] if cases.weight is None else cases.target[0] * cases.weight
-        amounts = np.bincount(level, amount, len(counts))
-        weights = counts if cases.weight is None else np.bincount(level, cases.weight, len(counts))
-        all_amount, all_weight = amounts[level[omitted]], weights[level[omitted]]
-        rest_amount = all_amount - amount[omitted]
-        rest_weight = all_weight - cases.take(omitted).weights()
-        vague = (rest_weight < CANCELLATION * all_weight) | (
-            (rest_amount != 0) & (rest_amount < CANCELLATION * all_amount)
-        )
-        without = np.where(vague, np.nan, _snap(ratio(rest_amount, rest_weight)))
-        return _snap(ratio(amounts, weights)), without
-
-
-def centre(cases: Cases, groups: Groups) -> tuple[Floats, Floats, Floats]:
-    """Each group's weight and mean (components, groups), and each row's distance from the mean."""
-    weight = groups.counts.astype(float) if cases.weight is None else groups.sum(cases.weight)
-
-    def mean_of(entries: Floats) -> Array:
-        return np.asarray(
-            groups.sum(entries if cases.weight is None else entries * cases.weight) / weight
-        )
-
-    lowest = groups.min(cases.target)
-    mean = np.where(lowest == groups.max(cases.target), lowest, mean_of(cases.target))
-    deviations = cases.target - groups.spread(mean)
-    # A second pass recovers what rounding took from a mean that is far from zero.
-    correction = mean_of(deviations)
-    deviations -= groups.spread(correction)
-    return weight, mean + correction, deviations
-
-
-def _snap(means: Floats) -> Floats:
-    """Round to 36 bits, so that equal means stay equal in whatever order they were summed."""
-    return ((means.view(np.int64) + (1 << 15)) & -(1 << 16)).view(np.float64)

@@ -1,47 +1,52 @@
 """Weighted quantiles of many ranges at once, in O(log n) array passes (a wavelet matrix)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from treestab.arrays import Array, Floats, Ints
-from treestab.tree.lines import SortedLines
+from treestab.tree.scans import Scans
+
+
+class Ranges(NamedTuple):
+    """The slots `start:end` of some scans, which are numbered through orderings and nodes."""
+
+    scan: Ints
+    start: Ints
+    end: Ints
 
 
 def range_quantiles(
-    lines: SortedLines,
-    values: Floats,
-    weights: Floats,
-    line: Ints,
-    start: Ints,
-    end: Ints,
-    leeway: Floats,
+    scans: Scans, values: Floats, weights: Floats, ranges: Ranges, leeway: Floats
 ) -> tuple[Floats, Floats]:
-    """Quantiles of the slots `start:end` of each line, and the absolute loss about the first.
+    """Quantiles of each range (quantiles, ranges), and its absolute loss about the first.
 
-    `values` and `weights` have the shape (nodes, width). Each row of `leeway` asks for the value
-    at which the running weight reaches half of the range's weight plus that much.
+    The scans must have one row to a slot. `values` and `weights` have the shape (nodes, width).
+    Each row of `leeway` asks for the value at which the running weight reaches half of the range's
+    weight plus that much.
     """
-    width = lines.shape[-1]
+    (scan, start, end), width = ranges, scans.shape[-1]
     ranks, value_of_rank = _dense_ranks(values)
     rank, weight, moment = (
-        lines.arrange(entries).reshape(-1, width) for entries in (ranks, weights, weights * values)
+        scans.arrange(entries).reshape(-1, width) for entries in (ranks, weights, weights * values)
     )
-    base = line * (width + 1)
+    base = scan * (width + 1)
     total_weight, total_moment = (
         running[base + end] - running[base + start] for running in map(_running, (weight, moment))
     )
     wanted = total_weight / 2 + leeway
     low, high = (np.broadcast_to(base + edge, wanted.shape) for edge in (start, end))
     found = np.zeros(wanted.shape, dtype=np.intp)
-    moment_below = np.zeros(len(line))
-    line_starts = np.arange(len(rank))[:, None] * (width + 1)
+    moment_below = np.zeros(len(scan))
+    scan_starts = np.arange(len(rank))[:, None] * (width + 1)
 
-    # From the top bit of the rank down: move the rows with a 0 to the front of their line, and
+    # From the top bit of the rank down: move the rows with a 0 to the front of their scan, and
     # follow each range into whichever part holds its quantile.
     for bit in reversed(range(int(ranks.max()).bit_length())):
         is_low = (rank & (1 << bit)) == 0
         zeros = _running(is_low.astype(np.intp)).reshape(-1, width + 1)
-        if_low = (zeros + line_starts).ravel()
-        if_high = (zeros[:, -1:] - zeros + np.arange(width + 1) + line_starts).ravel()
+        if_low = (zeros + scan_starts).ravel()
+        if_high = (zeros[:, -1:] - zeros + np.arange(width + 1) + scan_starts).ravel()
         weight_low, moment_low = _running(weight * is_low), _running(moment * is_low)
 
         held = weight_low[high] - weight_low[low]
@@ -55,13 +60,13 @@ def range_quantiles(
         order = np.argsort(~is_low, axis=-1, kind="stable") + np.arange(len(rank))[:, None] * width
         rank, weight, moment = rank.take(order), weight.take(order), moment.take(order)
 
-    quantiles = value_of_rank[line % lines.shape[1], found]
+    quantiles = value_of_rank[scan % scans.shape[1], found]
     # What is still wanted is half of the weight, less the weight below the median.
     return quantiles, total_moment - 2 * moment_below - 2 * wanted[0] * quantiles[0]
 
 
 def _running(entries: Array) -> Array:
-    """Each line's running sums from 0, flattened."""
+    """Each scan's running sums from 0, flattened."""
     running = np.zeros((len(entries), entries.shape[1] + 1), dtype=entries.dtype)
     np.cumsum(entries, axis=-1, out=running[:, 1:])
     return running.ravel()

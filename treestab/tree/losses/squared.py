@@ -1,27 +1,26 @@
-"""Squared error, and Gini impurity, which is the squared error of class indicators."""
+"""Squared error. A leaf predicts its weighted mean."""
 
 import numpy as np
 
 from treestab.arrays import Floats, Groups, ratio
-from treestab.data.dataset import Dataset
-from treestab.tree.lines import Lines
 from treestab.tree.losses.base import (
-    AdditiveLoss,
     Cases,
     Extremes,
-    Sides,
+    Gains,
+    PaddedStatistics,
     Statistics,
     Summary,
     Sums,
-    Terms,
     Words,
-    centre,
 )
+from treestab.tree.losses.mean import MeanLoss, centre
+from treestab.tree.scans import Scans
 
-SKEW = 4  # residuals that reach this many times as far one way get a finer bound
+SKEW = 4  # residuals that go this many times as far one way as the other get a finer bound
 
 
-class Squared(AdditiveLoss):
+class Squared(MeanLoss):
+    is_quadratic = True
     words = Words(
         name="squared loss",
         total="SSE",
@@ -36,105 +35,107 @@ class Squared(AdditiveLoss):
 
     def summarise(self, cases: Cases, groups: Groups) -> tuple[Summary, Statistics]:
         weight, mean, deviations = centre(cases, groups)
-        if len(deviations) == 2:  # two classes mirror each other, so one serves for both
-            deviations = deviations[1:] * np.sqrt(2)
+        deviations = self._independent(deviations)
         residuals = deviations if cases.weight is None else deviations * cases.weight
         loss = groups.sum(residuals * deviations).sum(axis=0)
         return Summary(groups.counts, weight, mean.T, loss), Statistics(cases.weight, residuals)
 
+    def _independent(self, deviations: Floats) -> Floats:
+        """The components that the search must sum."""
+        return deviations
+
     def score(self, sums: Sums) -> Floats:
-        return ratio(_squared_norm(sums[1:]), sums[0])
+        return ratio(squared_norm(sums[1:]), sums[0])
 
-    def sides(self, lines: Lines, terms: Terms, extremes: Extremes | None) -> Sides:
-        if not terms.fixed_point:
-            return super().sides(lines, terms, extremes)
-        # The sides' residuals sum to S and -S, so the gain is S^2 W / (W_left W_right).
-        spacing = lines.spacing
-        left, right, balance = spacing.left, spacing.right, spacing.balance
-        if terms.weight:
-            left, right = lines.both_sums(terms.weight)
-            balance = ratio((left[..., :1] + right[..., :1]) * spacing.allowed, left * right)
-        sums = [lines.left_sums(residual) for residual in terms.residuals]
-        gain = _squared_norm(sums)
+    def gains(self, scans: Scans, statistics: PaddedStatistics, extremes: Extremes | None) -> Gains:
+        """The sides' residuals sum to S and -S, so their scores add up to S^2 W / (W_l W_r).
+
+        That takes half the work of scoring each side, and unweighted scans share the last factor.
+        """
+        rows, weight = scans.rows, statistics.weight
+        if weight and not weight.as_integers:  # then S is too coarse for a very light right side
+            return super().gains(scans, statistics, extremes)
+        if weight:
+            left, right = scans.both_sums(weight)
+            balance = ratio((left[..., :1] + right[..., :1]) * rows.allowed, left * right)
+        else:
+            left, right, balance = rows.left, rows.right, rows.balance
+        residuals = [scans.left_sums(term) for term in statistics.terms]
+        gain = squared_norm(residuals)
         gain *= balance
-        if lines.boundary is not None:
-            gain *= lines.boundary
+        if scans.is_boundary is not None:
+            gain *= scans.is_boundary
         if not extremes:
-            return Sides(gain, None, [left, *sums], [right])
-        memo = {} if terms.weight else spacing.memo
-        if "lift" not in memo:
-            stretch, boost = _lift(left, right, extremes)
-            memo["lift"] = stretch, boost * spacing.allowed
-        return Sides(gain, _lifted(gain, *memo["lift"]), [left, *sums], [right])
+            return Gains(gain, None, [left, *residuals], [right])
+        derived = {} if weight else rows.derived
+        if "leverage" not in derived:
+            lighter = np.minimum(left, right)
+            stretch, boost = _leverage(lighter, lighter, left + right, extremes)
+            derived["leverage"] = stretch, boost * rows.allowed
+        return Gains(gain, _raised(gain, *derived["leverage"]), [left, *residuals], [right])
 
-    def reach(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
-        return _lifted(gain, *_lift(left[0], right[0], extremes))
+    def bound(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
+        lighter = np.minimum(left[0], right[0])
+        return bound_on_range(np.maximum(gain, 0), lighter, lighter, left[0] + right[0], extremes)
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
-        return _squared_norm(target - prediction)
+        return squared_norm(target - prediction)
 
     def slope(self, target: Floats, prediction: Floats) -> Floats:
         return 2 * (prediction - target)
 
 
-class Gini(Squared):
-    predicts_classes = True
-    words = Words(
-        name="Gini impurity",
-        total="impurity",
-        error="Mean Brier score",
-        error_unit="squared shares",
-        value="class shares",
-        residual="1 - own share",
-        why_best="The class shares are the best constant under Gini impurity, which is the "
-        "squared error of predicting each row's class by them.",
-    )
-
-    def cases(self, data: Dataset) -> Cases:
-        classes = np.arange(len(data.response.levels))[:, None]
-        return super().cases(data)._replace(target=(data.response.values == classes).astype(float))
-
-    def cp_loss(self, nodes: Summary, root_value: Floats) -> Floats:
-        """rpart prunes a classification tree by the weight that it misclassifies."""
-        return np.asarray(nodes.weight * (1 - nodes.value.max(axis=1)))
-
-
-def _squared_norm(components: Sums) -> Floats:
+def squared_norm(components: Sums) -> Floats:
     total = np.square(components[0])
     for component in components[1:]:
         total += np.square(component)
     return total
 
 
-def _lift(left: Floats, right: Floats, extremes: Extremes) -> tuple[Floats, Floats]:
+def bound_on_range(
+    gain: Floats, least: Floats, most: Floats, whole: Floats, extremes: Extremes
+) -> Floats:
+    """`Squared.bound` for cuts whose lighter side weighs from `least` to `most` of `whole`."""
+    return _raised(gain, *_leverage(least, most, whole, extremes))
+
+
+def _leverage(
+    least: Floats, most: Floats, whole: Floats, extremes: Extremes
+) -> tuple[Floats, Floats]:
     """The terms of `sqrt(new gain) <= sqrt(gain) * stretch + boost`.
 
     Omitting a row of weight w and residual r from a side of weight W takes a root gain g to at
     most (g sqrt(W) + |r|) / sqrt(W - w), which is largest on the lighter side.
     """
-    lighter = np.minimum(left, right)
-    rest = np.maximum(lighter - extremes.heaviest, extremes.lightest)
-    stretch, root = np.sqrt(1 + extremes.heaviest / rest), np.sqrt(rest)
-    if (extremes.pull <= SKEW * extremes.heaviest * extremes.spans.min(axis=0)).all():
-        return stretch, extremes.pull / root
+
+    def after_omission(weight: Floats) -> Floats:
+        return np.maximum(weight - extremes.heaviest, extremes.lightest)
+
+    rest = after_omission(least)
+    stretch, root_rest = np.sqrt(1 + extremes.heaviest / rest), np.sqrt(rest)
+    largest = extremes.residuals.max(axis=0)
+    if (largest <= SKEW * extremes.heaviest * extremes.deviations.min(axis=0)).all():
+        return stretch, largest / root_rest
     # With huge claims the direction matters. The lighter side gains a lead in one direction when
     # it loses a row that pulls the other way, or (a little) when the heavier side loses one that
     # pulls this way; and its mean can never pass the node's furthest response.
-    heavier = np.maximum(np.maximum(left, right) - extremes.heaviest, extremes.lightest)
-    leverage = np.sqrt(np.maximum(lighter, 0) / heavier)
-    root_whole = np.sqrt(np.maximum(left + right - extremes.heaviest, extremes.lightest))
+    imbalance = np.sqrt(np.maximum(most, 0) / after_omission(whole - most))
+    remaining = after_omission(whole)
     boosts = []
-    for along, against, span in zip(
-        extremes.pulls, extremes.pulls[::-1], extremes.spans, strict=True
+    for along, against, deviation in zip(
+        extremes.residuals, extremes.residuals[::-1], extremes.deviations, strict=True
     ):
-        boost = np.maximum(against / root, along * leverage / root_whole)
-        cap = (span + along / root_whole**2) * leverage * np.sqrt(left + right)
+        boost = np.maximum(against / root_rest, along * imbalance / np.sqrt(remaining))
+        cap = (deviation + along / remaining) * imbalance * np.sqrt(whole)
         boosts.append(np.minimum(boost, cap))
     return stretch, np.maximum(*boosts)
 
 
-def _lifted(gain: Floats, stretch: Floats, boost: Floats) -> Floats:
-    reach = np.sqrt(gain)
-    reach *= stretch
-    reach += boost
-    return reach
+def _raised(gain: Floats, stretch: Floats, boost: Floats) -> Floats:
+    bound = np.sqrt(gain)
+    bound *= stretch
+    bound += boost
+    return np.square(bound, out=bound)
+
+
+LOSS = Squared

@@ -1,0 +1,49 @@
+"""A tree fitted elsewhere, whose choices break our ties."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treestab.arrays import Bools, Floats, Ints
+from treestab.tree.orderings import Orderings
+from treestab.tree.rules import NONE
+
+OTHER_COLUMNS = 1 << 62  # added to a cut's precedence, to put it after the followed column's
+
+
+@dataclass(frozen=True, eq=False)
+class Followed:
+    """Its nodes, with the root first. A leaf has a negative column, and NONE for its children.
+
+    A node of ours has the *counterpart* at the same path, or NONE. Among tied candidates, the
+    counterpart's column wins, and then the cut nearest to its threshold. Every refit does the same,
+    so that a tie that was there all along does not look like a change.
+    """
+
+    column: Ints
+    threshold: Floats
+    missing_left: Bools
+    left: Ints
+    right: Ints
+
+    def columns_of(self, counterparts: Ints) -> Ints:
+        return np.append(self.column, NONE)[counterparts]
+
+    def children_of(self, counterparts: Ints) -> Ints:
+        """The counterparts of the left children, and then of the right ones."""
+        sides = [np.append(side, NONE)[counterparts] for side in (self.left, self.right)]
+        return np.concatenate(sides)
+
+    def precedence(self, every: Orderings, counterparts: Ints, ordering: Ints, low: Ints) -> Ints:
+        """`Orderings.precedence`, for cuts in nodes with these counterparts."""
+        key, column = every.precedence(ordering, low) + OTHER_COLUMNS, every.column[ordering]
+        is_followed = self.columns_of(counterparts) == column
+        for index in np.unique(column[is_followed]):
+            cuts = np.flatnonzero(is_followed & (column == index))
+            theirs = counterparts[cuts]
+            offset = low[cuts] - every.values[index].code_below(self.threshold[theirs])
+            # Their own cut is the highest that is not above their threshold.
+            distance = np.where(offset > 0, (1 << 32) + offset, -offset)
+            other_side = every.missing_first[ordering[cuts]] != self.missing_left[theirs]
+            key[cuts] = 2 * distance + other_side
+        return key

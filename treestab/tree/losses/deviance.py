@@ -1,0 +1,104 @@
+"""The deviances whose variance is a power p of the mean: Poisson (1), Tweedie and gamma (2).
+
+A side whose mean is `1 + r` times its node's mean m saves `2 W m^(2-p) f(r)`, where
+
+    f(r) = ((1 + r)^(2-p) - 1 - (2-p) r) / ((1-p) (2-p))
+
+or its limit. So the search sums each row's *expectation* `w m^(2-p)` as its weight, and its
+*excess* `w m^(1-p) (y - m)`. Their ratio on a side is r. It also sums the *amount* `w m^(1-p) y`,
+since beyond Poisson f is steep near r = -1, where the other two have cancelled.
+"""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from treestab.arrays import Bools, Floats, Groups, ratio
+from treestab.tree.losses.base import CANCELLATION, Cases, Extremes, Statistics, Summary, Sums
+from treestab.tree.losses.mean import MeanLoss, centre
+
+SERIES_BELOW = 1e-3
+ROUNDING = 1e-14  # of an expectation
+
+
+class Deviance(MeanLoss):
+    power: float
+    lowest_response = 0.0
+    sums_as_integers = False
+
+    @abstractmethod
+    def _unit_saving(self, relative: Floats, sums: Sums) -> Floats:
+        """f(r), for r that is not near 0."""
+
+    def _terms(self, excess: Floats, amount: Floats) -> list[Floats]:
+        return [excess, amount]
+
+    def _scale(self, mean: Floats) -> Floats:
+        """m^(1-p), and 0 where there are no claims."""
+        return ratio(1.0, mean ** (self.power - 1))
+
+    def summarise(self, cases: Cases, groups: Groups) -> tuple[Summary, Statistics]:
+        weight, mean, deviations = centre(cases, groups)
+        scale = cases.weights() * groups.spread(self._scale(mean[0]))
+        terms = self._terms(scale * deviations[0], scale * cases.target[0])
+        sums = [scale * groups.spread(mean[0]), *terms]
+        summary = Summary(groups.counts, weight, mean.T, groups.sum(self.score(sums)))
+        return summary, Statistics(sums[0], np.array(sums[1:]))
+
+    def score(self, sums: Sums) -> Floats:
+        expectation, p = sums[0], self.power
+        relative = ratio(sums[1], expectation)
+        saving = self._unit_saving(relative, sums)
+        # The terms of f cancel for a tiny r, and its series takes their place.
+        tiny = np.flatnonzero(np.abs(relative) < SERIES_BELOW)
+        r = relative.take(tiny)
+        saving.put(
+            tiny, r * r / 2 * (1 - p * r / 3 * (1 - (p + 1) * r / 4 * (1 - (p + 2) * r / 5)))
+        )
+        saving *= 2 * np.maximum(expectation, 0)
+        return saving
+
+    def log_ratio(self, relative: Floats, sums: Sums) -> Floats:
+        """log(1 + r), from whichever sum gives it precisely."""
+        with np.errstate(divide="ignore"):  # a side with no claims has a ratio of 0
+            from_amount = np.log(ratio(np.maximum(sums[2], 0), sums[0]))
+        return np.where(relative < -0.5, from_amount, np.log1p(np.maximum(relative, -0.5)))
+
+    def can_be(self, sums: Sums) -> Bools:
+        return super().can_be(sums) & (sums[2] >= 0)
+
+    def less(self, sums: Sums, part: Sums) -> tuple[list[Floats], Bools]:
+        rest, is_precise = super().less(sums, part)
+        for before, after in zip(sums[2:], rest[2:], strict=True):
+            has_no_claims = (after == 0) & (self.lowest_response == 0)
+            is_precise &= (after >= CANCELLATION * before) | has_no_claims
+        return rest, is_precise
+
+    def bound(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
+        """A side's score grows with the size of its excess, and as its expectation shrinks."""
+        (rise, fall), deepest = extremes.residuals, extremes.deviations[1]
+
+        def score(expectation: Floats, excess: Floats) -> Floats:
+            amount = expectation * (1 - ROUNDING) + excess
+            return self.score([expectation, *self._terms(excess, amount)])
+
+        def most(side: Sums) -> Floats:
+            expectation = np.maximum(side[0] - extremes.heaviest, extremes.lightest)
+            # No side's mean can sink below the node's lowest response.
+            shortfall = np.clip(rise - side[1], 0, side[0] * deepest)
+            return np.maximum(
+                score(expectation, np.maximum(side[1] + fall, 0)),
+                score(np.maximum(expectation, ratio(shortfall, deepest)), -shortfall),
+            )
+
+        return np.maximum(most(left) + self.score(right), self.score(left) + most(right))
+
+    def row_loss(self, target: Floats, prediction: Floats) -> Floats:
+        y, mean = np.broadcast_arrays(target[0], np.maximum(prediction[0], 0))
+        loss = self.score([mean, *self._terms(y - mean, y)]) * self._scale(mean)
+        return np.where((mean == 0) & (y > 0), np.inf, loss)
+
+    def slope(self, target: Floats, prediction: Floats) -> Floats:
+        mean = np.maximum(prediction, 0)
+        slope = 2 * (1 - ratio(target, mean)) * self._scale(mean)
+        return np.where((mean == 0) & (target > 0), -np.inf, slope)

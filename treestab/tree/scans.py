@@ -1,0 +1,214 @@
+"""Running sums along orderings: the one step that every split search is made of.
+
+A *scan* is one node's rows taken along one ordering. It has a row of *slots*, and cut `j` falls
+after slot `j`. Many scans are made at once, so arrays have the shape (orderings, nodes, slots).
+Nodes are padded to one width, with zeros that no sum notices.
+"""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from treestab.arrays import Array, Bools, Floats, Ints, ratio
+from treestab.tree.orderings import MISSING_FIRST
+
+
+class Slots(NamedTuple):
+    """Some cuts, by their position on each axis of the scans."""
+
+    ordering: Ints
+    node: Ints
+    slot: Ints
+
+
+class RowCounts:
+    """How many rows lie on each side of each cut. Arrays broadcast to the scans' shape."""
+
+    def __init__(self, left: Floats, sizes: Ints, min_leaf: int) -> None:
+        self.left, self.sizes = left, sizes
+        self.right = sizes[:, None] - left
+        self.allowed = (left >= min_leaf) & (self.right >= min_leaf)
+        # Sorted scans of the same nodes share one of these, so a loss keeps here what it derives.
+        self.derived: dict[str, Any] = {}
+
+    @cached_property
+    def balance(self) -> Floats:
+        """`n / (n_left n_right)`, and 0 where the cut is not allowed."""
+        return ratio(self.sizes[:, None] * self.allowed, self.left * self.right)
+
+
+class Term:
+    """A number for each row, to be summed along scans: (nodes, width).
+
+    NumPy accumulates integers ten times as fast as floats, and with no rounding. So unless
+    `as_integers` is false, a sorted scan sums whole multiples of a tiny unit.
+    """
+
+    def __init__(self, values: Floats, as_integers: bool = True) -> None:
+        self.values, self.as_integers = values, as_integers
+
+    @cached_property
+    def integers(self) -> tuple[Ints, Ints, Floats]:
+        """The multiples (nodes, width), their totals (nodes,), and the unit (nodes, 1)."""
+        size = np.abs(self.values).sum(axis=-1, keepdims=True)
+        unit = np.ldexp(1.0, np.frexp(size)[1] - 62)
+        multiples = np.rint(self.values / unit).astype(np.int64)
+        return multiples, multiples.sum(axis=-1), unit
+
+
+class Scans(ABC):
+    shape: tuple[int, ...]
+    rows: RowCounts
+    is_boundary: Bools | None  # whether a cut parts two different values; None if every cut does
+
+    @abstractmethod
+    def arrange(self, per_row: Array) -> Array:
+        """Values of the shape (nodes, width), moved to their slots."""
+
+    @abstractmethod
+    def code_at(self, cuts: Slots, ranks: Ints) -> Ints:
+        """The code of the row that has each rank, from 0, in each cut's scan."""
+
+    def left_sums(self, term: Term) -> Floats:
+        return np.cumsum(self.arrange(term.values), axis=-1)
+
+    def both_sums(self, term: Term) -> tuple[Floats, Floats]:
+        """The sum on the left of each cut, and the sum on its right."""
+        arranged = self.arrange(term.values)
+        # Summed from its own end: the total less the left would lose a light side's digits.
+        right = np.zeros_like(arranged)
+        np.cumsum(arranged[..., :0:-1], axis=-1, out=right[..., -2::-1])
+        return np.cumsum(arranged, axis=-1), right
+
+    def valid(self) -> Bools:
+        """The cuts that part two values and leave enough rows on each side."""
+        allowed = self.rows.allowed
+        valid = allowed if self.is_boundary is None else allowed & self.is_boundary
+        return np.broadcast_to(valid, self.shape)
+
+    def pick(self, per_cut: Array, cuts: Slots) -> Array:
+        """Some cuts' entries of an array that broadcasts to the scans' shape."""
+        flat, stride = np.zeros_like(cuts.slot), 1
+        for position, length in zip(cuts[::-1], per_cut.shape[::-1], strict=True):
+            if length > 1:
+                flat = flat + position * stride
+            stride *= length
+        return np.asarray(per_cut.take(flat))
+
+
+class SortedScans(Scans):
+    """One row to a slot. `codes` (orderings, nodes, width) is overwritten."""
+
+    def __init__(
+        self, codes: Ints, highest: int, rows: RowCounts, repeats: bool, missing_first: Bools
+    ) -> None:
+        self.shape, self.rows = codes.shape, rows
+        _, nodes, width = codes.shape
+        # Sorting each code with its row's position in the low bits is far quicker than an argsort.
+        self._position_bits = bits = (width - 1).bit_length()
+        fits_32_bits = highest.bit_length() + bits <= 32
+        self._keys: Array = codes.astype(np.uint32 if fits_32_bits else np.int64, copy=False)
+        self._keys <<= bits
+        self._keys |= np.arange(width, dtype=self._keys.dtype)
+        self._keys.sort(axis=-1)
+        self._order = (self._keys & (1 << bits) - 1).astype(np.intp, copy=False)
+        if nodes > 1:
+            self._order += np.arange(0, nodes * width, width)[:, None]
+        self.is_boundary = self._boundaries(missing_first) if repeats else None
+
+    def _boundaries(self, missing_first: Bools) -> Bools:
+        codes = self._keys >> self._position_bits
+        differs = np.zeros(self.shape, dtype=bool)
+        np.not_equal(codes.ravel()[1:], codes.ravel()[:-1], out=differs.ravel()[:-1])
+        if missing_first.any():
+            # The column's other ordering has the cut that parts missing from present, and all the
+            # cuts of a node that has no missing value.
+            has_missing = codes[..., :1] == MISSING_FIRST
+            differs &= (codes != MISSING_FIRST) & (has_missing | ~missing_first)
+        return differs
+
+    def arrange(self, per_row: Array) -> Array:
+        return np.asarray(per_row.take(self._order, mode="wrap"))  # "wrap" skips the bounds check
+
+    def _running(self, multiples: Ints, totals: Ints) -> Ints:
+        running = self.arrange(multiples)
+        # One flat pass, which frees the GIL. Each scan starts by cancelling the one before.
+        orderings, _, width = self.shape
+        flat = running.ravel()
+        flat[width::width] -= np.tile(totals, orderings)[:-1]
+        np.cumsum(flat, out=flat)
+        return running
+
+    def left_sums(self, term: Term) -> Floats:
+        multiples, totals, unit = term.integers
+        sums = self._running(multiples, totals).astype(float)
+        sums *= unit
+        return sums
+
+    def both_sums(self, term: Term) -> tuple[Floats, Floats]:
+        if not term.as_integers:
+            return super().both_sums(term)
+        multiples, totals, unit = term.integers
+        running = self._running(multiples, totals)
+        left = running * unit
+        return left, np.subtract(totals[:, None], running, out=running) * unit
+
+    def code_at(self, cuts: Slots, ranks: Ints) -> Ints:
+        _, nodes, width = self.shape
+        keys = self._keys.take((cuts.ordering * nodes + cuts.node) * width + ranks)
+        return np.asarray((keys >> self._position_bits).astype(np.int32))
+
+
+class Histogram:
+    """Sums by code, of the shape (orderings, nodes, codes)."""
+
+    def __init__(self, codes: Ints, highest: int) -> None:
+        self.shape = (*codes.shape[:2], highest + 1)
+        first_bins = np.arange(0, np.prod(self.shape), highest + 1).reshape(*codes.shape[:2], 1)
+        self.bin_of_row = codes + first_bins  # a position in the flattened sums
+        self.counts = self.sums(1.0)
+
+    def sums(self, per_row: Array | float) -> Floats:
+        totals = np.zeros(self.shape)
+        if np.ndim(per_row):
+            per_row = np.broadcast_to(per_row, self.bin_of_row.shape).ravel()
+        np.add.at(totals.ravel(), self.bin_of_row.ravel(), per_row)
+        return totals
+
+
+class CountedScans(Scans):
+    """One code to a slot, which is quicker than sorting where a column has few values.
+
+    `bin_of_slot` rearranges the histogram's bins, if the codes are not in order already.
+    """
+
+    def __init__(
+        self,
+        histogram: Histogram,
+        bin_of_slot: Ints | None,
+        sizes: Ints,
+        min_leaf: int,
+        missing_first: Bools,
+    ) -> None:
+        self.shape, self._histogram, self._bin_of_slot = histogram.shape, histogram, bin_of_slot
+        counts = self._in_order(histogram.counts)
+        self._running = np.cumsum(counts)  # through all the scans, one after another
+        running = self._running.reshape(self.shape)
+        self._rows_before = running[..., 0] - counts[..., 0]
+        self.rows = RowCounts(running - self._rows_before[..., None], sizes, min_leaf)
+        self.is_boundary = counts > 0
+        self.is_boundary &= self.is_boundary[..., :1] | ~missing_first  # as in SortedScans
+        self.is_boundary[..., MISSING_FIRST] = False
+
+    def _in_order(self, sums: Floats) -> Floats:
+        return sums if self._bin_of_slot is None else sums.take(self._bin_of_slot)
+
+    def arrange(self, per_row: Array) -> Floats:
+        return self._in_order(self._histogram.sums(per_row))
+
+    def code_at(self, cuts: Slots, ranks: Ints) -> Ints:
+        overall = self._rows_before[cuts.ordering, cuts.node] + ranks
+        found = np.searchsorted(self._running, overall, side="right")
+        return np.asarray((found % self.shape[2]).astype(np.int32))

@@ -1,0 +1,100 @@
+"""Nodes of like size, padded into rectangles small enough to be scanned in cache."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from treestab.arrays import Array, Ints
+from treestab.tree.losses.base import Extremes, PaddedStatistics
+from treestab.tree.scans import RowCounts, Term
+from treestab.tree.training import Frontier
+
+CACHE_CELLS = 1 << 18  # the most in any one array of a scan
+CHEAP_PADDING = 1 << 16  # cells that cost about as much to scan as another batch does
+INTEGER_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
+
+
+def like_sized(sizes: Ints, orderings: int, least_width: int) -> Iterator[Ints]:
+    """Positions in `sizes`, largest first, in batches that need little padding."""
+    order = np.argsort(-sizes, kind="stable")
+    sizes, start = sizes[order], 0
+    # Where there is enough to share, two threads get about half each.
+    cells = min(max(int(sizes.sum()) * 5 // 8, CACHE_CELLS // 8), CACHE_CELLS)
+    while start < len(order):
+        width = int(sizes[start])
+        most_nodes = max(cells // max(width, least_width), 1)
+        padding = np.cumsum(width - sizes[start : start + most_nodes])
+        most_padding = max(CHEAP_PADDING // orderings, width // 8)
+        count = int(np.searchsorted(padding, most_padding, side="right"))
+        yield order[start : start + count]
+        start += count
+
+
+class Batch:
+    """Some nodes of a frontier as arrays of the shape (nodes, width). A node may be listed twice.
+
+    With `having`, an ordering, only the rows that have its column take part.
+    """
+
+    def __init__(
+        self,
+        frontier: Frontier,
+        nodes: Ints,
+        extremes: Extremes | None = None,
+        having: int | None = None,
+    ) -> None:
+        self._entries: Ints | None = None
+        if having is not None:
+            frontier, self._entries = frontier.having(having)
+        self.frontier, self.training, self.nodes = frontier, frontier.training, nodes
+        self.sizes, self.starts = frontier.sets.counts[nodes], frontier.sets.starts[nodes]
+        self.width = int(self.sizes.max())
+        self.is_filled = np.arange(self.width) < self.sizes[:, None]
+        rows = self._padded(frontier.sets.rows, self.training.orderings.padding_row)
+        self.rows = rows.astype(np.intp, copy=False)
+        self.is_large = self.rows.size > CACHE_CELLS // 32  # enough to share among threads
+        self.extremes = extremes.take(nodes) if extremes else None
+        self.statistics = self._statistics()
+
+    def _padded(self, per_entry: Array, padding: int = 0) -> Array:
+        if len(self.nodes) == 1:
+            return per_entry[..., None, self.starts[0] : self.starts[0] + self.width]
+        entries = self.starts[:, None] + np.arange(self.width)
+        return np.where(self.is_filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
+
+    def term(self, per_entry: Array) -> Term:
+        """A value for each entry of the whole frontier, ready to be summed along scans."""
+        own = per_entry if self._entries is None else per_entry[self._entries]
+        return Term(self._padded(own), self.statistics.terms[0].as_integers)
+
+    def _statistics(self) -> PaddedStatistics:
+        (weight, terms), as_integers = self.frontier.statistics, self.training.loss.sums_as_integers
+        if weight is not None:
+            weight = self._padded(weight)
+            lightest = weight.min(axis=-1, where=self.is_filled, initial=np.inf)
+            as_integers &= bool((weight.sum(axis=-1) < INTEGER_RANGE * lightest).all())
+        return PaddedStatistics(
+            None if weight is None else Term(weight, as_integers),
+            [Term(values, as_integers) for values in self._padded(terms)],
+        )
+
+    @cached_property
+    def row_counts(self) -> RowCounts:
+        """For scans with one row to a slot."""
+        left = np.arange(1.0, self.width + 1)[None, None]
+        return RowCounts(left, self.sizes, self.training.model.min_leaf)
+
+    def codes(self, orderings: Ints) -> Ints:
+        """Each row's code: (orderings, nodes, width).
+
+        `orderings` has the shape (orderings, 1) to scan every node along each, or (1, nodes) to
+        scan each node along its own.
+        """
+        every = self.training.orderings
+        if orderings.shape[1] > 1:
+            return every.codes.take(every.offset(orderings)[..., None] + self.rows, mode="wrap")
+        codes = np.empty((len(orderings), *self.rows.shape), dtype=every.codes.dtype)
+        for source, out in zip(every.source[orderings[:, 0]], codes, strict=True):
+            every.codes[source].take(self.rows, out=out, mode="wrap")
+        return codes

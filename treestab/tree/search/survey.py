@@ -1,0 +1,162 @@
+"""The best split of each node.
+
+A survey scans every ordering for its best gain, and keeps the winners. Whoever needs other cuts
+then scans again only the few orderings that can hold them.
+"""
+
+import numpy as np
+
+from treestab.arrays import Bools, Floats, Ints
+from treestab.tree.cuts import Cuts
+from treestab.tree.losses.base import TIE, Extremes
+from treestab.tree.search.batch import CACHE_CELLS, Batch, like_sized
+from treestab.tree.search.candidates import (
+    SORTED,
+    Candidates,
+    each_scan,
+    kinds_of,
+    least_width,
+    share_out,
+)
+from treestab.tree.search.screen import Screen, screen_for
+from treestab.tree.training import Frontier
+
+
+class Survey:
+    """`gain` and `bound` have the shape (nodes, orderings), and are 0 where nothing was scanned.
+
+    `gain` is each scan's best or, for one that cannot win, perhaps only a bound on it. `bound` is
+    at least the best gain after any one omission, where extremes were given.
+    """
+
+    def __init__(self, frontier: Frontier) -> None:
+        self.frontier = frontier
+        self.gain, self.bound = np.zeros((2, len(frontier), len(frontier.training.orderings)))
+        self.best = np.full(len(frontier), -np.inf)  # and so it stays where there is no candidate
+        self._tolerance = TIE * frontier.summary.loss
+        # The best cuts of each scan that led when it was made. Mostly, one is the winner.
+        self._leaders: list[Cuts] = []
+        self._leading_gain = self._tolerance.copy()
+
+    def scan(self, nodes: Ints, parent_share: Floats, extremes: Extremes | None = None) -> None:
+        """Fill in these nodes. `parent_share` is by node: its parent's gain over its loss."""
+        frontier, training = self.frontier, self.frontier.training
+        skips_gaps, counts = training.orderings.skips_gaps, frontier.sets.counts[nodes]
+        if not (len(nodes) and len(skips_gaps)):
+            return
+        shared = np.flatnonzero(~skips_gaps)  # the orderings that can share a batch
+        is_due = np.zeros(self.gain.shape, dtype=bool)  # scans that need one of their own
+        is_due[nodes] = skips_gaps
+
+        def scan_batch(chosen: Ints) -> None:
+            batch = Batch(frontier, nodes[chosen], extremes)
+            self._scan_batch(batch, shared, parent_share[batch.nodes], is_due)
+
+        # Threads take whole batches, or share out the orderings of one that is most of the work.
+        batches = list(like_sized(counts, max(len(shared), 1), least_width(training, shared)))
+        if 3 * counts[batches[0]].sum() > 2 * counts.sum():
+            scan_batch(batches.pop(0))
+        share_out(scan_batch, batches, counts.sum() * len(shared) > CACHE_CELLS // 2)
+        each_scan(frontier, is_due, lambda due: self._note(due, extremes), extremes)
+
+        self.best[nodes] = self.gain[nodes].max(axis=1)
+        if training.model.splits_without_gain:
+            idle = nodes[self.best[nodes] <= self._tolerance[nodes]]
+            self.best[idle[~self._has_candidates(idle)]] = -np.inf
+
+    def _scan_batch(self, batch: Batch, orderings: Ints, share: Floats, is_due: Bools) -> None:
+        kinds = kinds_of(batch.training, orderings, batch.width)
+        for kind in np.unique(kinds)[::-1]:
+            alike = orderings[kinds == kind]
+            if kind == SORTED and (screen := screen_for(batch, len(alike), share)):
+                self._scan_the_hopeful(batch, alike, screen, is_due)
+                continue
+            width = max(batch.width, least_width(batch.training, alike))
+            step = max(CACHE_CELLS // (width * len(batch.nodes)), 1)
+            parts = [alike[start : start + step, None] for start in range(0, len(alike), step)]
+            share_out(
+                lambda part: self._note(Candidates(batch, part), batch.extremes),
+                parts,
+                batch.is_large,
+            )
+
+    def _scan_the_hopeful(
+        self, batch: Batch, orderings: Ints, screen: Screen, is_due: Bools
+    ) -> None:
+        """Each node scans its orderings from the highest bound down, while one could be best."""
+        nodes = batch.nodes
+        best = self.gain[nodes].max(axis=1)
+        bounds = share_out(screen.bounds, np.array_split(orderings, 2), batch.is_large)
+        scans = nodes, orderings[:, None]
+        self.gain[scans], self.bound[scans] = np.concatenate(bounds, axis=1)
+        ranked = orderings[np.argsort(-self.gain[scans], axis=0)]  # (ranks, nodes)
+        for rank, chosen in enumerate(ranked):
+            is_hopeful = self.gain[nodes, ranked[rank:]] + self._tolerance[nodes] >= best
+            if is_hopeful[0].mean() < 0.5:  # too few for the whole batch to be scanned
+                is_due[nodes, ranked[rank:]] = is_hopeful
+                return
+            self._note(Candidates(batch, chosen[None]), batch.extremes)
+            best = np.maximum(best, self.gain[nodes, chosen])
+
+    def _note(self, candidates: Candidates, extremes: Extremes | None) -> None:
+        """Record each scan's best, and keep the cuts of those that lead their node."""
+        node, gain = candidates.node, candidates.gain
+        self.gain[node, candidates.ordering] = best = gain.max(axis=1)
+        if extremes:
+            self.bound[node, candidates.ordering] = candidates.bound.max(axis=1)
+        if len(ahead := np.flatnonzero(best > self._leading_gain[node])):
+            np.maximum.at(self._leading_gain, node[ahead], best[ahead])
+            ahead = ahead[best[ahead] == self._leading_gain[node[ahead]]]
+            ahead = ahead[np.unique(node[ahead], return_index=True)[1]]
+            floor = best[ahead] - self._tolerance[node[ahead]]
+            scan, slot = np.divmod(np.flatnonzero(gain[ahead] >= floor[:, None]), gain.shape[1])
+            self._leaders.append(candidates.cuts_at(ahead[scan], slot))
+
+    def _has_candidates(self, nodes: Ints) -> Bools:
+        """Whether each node has a valid cut, where a gain of 0 cannot tell."""
+        is_asked, found = (
+            np.zeros(self.gain.shape, dtype=bool),
+            np.zeros(len(self.gain), dtype=bool),
+        )
+        is_asked[nodes] = True
+
+        def note(candidates: Candidates) -> None:
+            scans = np.flatnonzero(candidates.valid.any(axis=1))
+            found[candidates.node[scans]] = True
+            # Only an ordering with a valid cut may count as tied for the best.
+            self.gain[candidates.node, candidates.ordering] = -np.inf
+            self.gain[candidates.node[scans], candidates.ordering[scans]] = 0
+
+        each_scan(self.frontier, is_asked, note)
+        return found[nodes]
+
+    def winners(self, nodes: Ints) -> Cuts:
+        """The winning cut of each of these nodes, which must rise and have candidates."""
+        frontier, floor = self.frontier, self.best - self._tolerance
+        if not len(nodes):
+            return Cuts.joined(frontier, [])
+        is_wanted = np.zeros(self.gain.shape, dtype=bool)
+        is_wanted[nodes] = self._in_winning_column(nodes, self.gain[nodes] >= floor[nodes, None])
+
+        known = Cuts.joined(frontier, self._leaders)
+        known = known.take(
+            is_wanted[known.node, known.ordering] & (known.gain >= floor[known.node])
+        )
+        is_wanted[known.node, known.ordering] = False
+
+        def tied_cuts(candidates: Candidates) -> Cuts:
+            is_tied = candidates.gain >= floor[candidates.node, None]
+            return candidates.cuts(is_tied & candidates.valid)
+
+        cuts = Cuts.concat([known, *each_scan(frontier, is_wanted, tied_cuts)])
+        return cuts.take(cuts.first_of_each_node(frontier))
+
+    def _in_winning_column(self, nodes: Ints, is_tied: Bools) -> Bools:
+        """Of each node's tied orderings, those of the first column, or of the followed one."""
+        training, counterparts = self.frontier.training, self.frontier.counterparts
+        column = training.orderings.column
+        winning = column[is_tied.argmax(axis=1)]
+        if training.followed and counterparts is not None:
+            theirs = training.followed.columns_of(counterparts[nodes])
+            winning = np.where((is_tied & (column == theirs[:, None])).any(axis=1), theirs, winning)
+        return np.asarray(is_tied & (column == winning[:, None]))

@@ -1,0 +1,51 @@
+"""The threshold that parts two neighbouring values."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from treestab.arrays import Floats
+from treestab.data.dataset import Column
+from treestab.options.model import Model
+
+DECIMAL_DIGITS = 15  # that a double always holds
+EXACT_POWERS = 22  # of ten, that a double holds exactly
+
+
+def threshold_between(below: Floats, above: Floats, model: Model) -> Floats:
+    """The midpoint, or as near it as still parts the values. Infinite if `above` is."""
+    middle = below / 2 + above / 2
+    if model.float32:
+        return _last_that_rounds_to_at_most(middle)
+    if model.like is None:  # a preset keeps its program's own rounding
+        short = _as_decimal(middle, np.maximum(np.abs(below), np.abs(above)))
+        middle = np.where((below < short) & (short < above), short, middle)
+    if model.upper_takes_equal:
+        return np.where(middle > below, middle, above)
+    return np.where((middle < above) | np.isinf(above), np.maximum(middle, below), below)
+
+
+def in_single_precision(column: Column) -> Column:
+    """The column as a fitted scikit-learn tree saw it."""
+    return replace(column, values=column.values.astype(np.float32).astype(float))
+
+
+def _as_decimal(values: Floats, size: Floats) -> Floats:
+    """0.4 for 0.39999999999999997, the midpoint of 0.1 and 0.7. Other values stay as they are."""
+    with np.errstate(divide="ignore"):
+        decimals = DECIMAL_DIGITS - 2 - np.floor(np.log10(size))
+    usable = np.flatnonzero((decimals >= 0) & (decimals <= EXACT_POWERS))
+    scale, short = 10.0 ** decimals[usable], values.copy()
+    rounded = np.rint(values[usable] * scale) / scale
+    is_rounding_error = np.abs(rounded - values[usable]) <= np.spacing(size[usable])
+    short[usable[is_rounding_error]] = rounded[is_rounding_error]
+    return short
+
+
+def _last_that_rounds_to_at_most(limit: Floats) -> Floats:
+    """The double t for which `x <= t` is the same as `float32(x) <= limit`."""
+    low = limit.astype(np.float32)
+    low = np.where(low > limit, np.nextafter(low, np.float32(-np.inf)), low)
+    halfway = low.astype(float) / 2 + np.nextafter(low, np.float32(np.inf)).astype(float) / 2
+    rounds_down = halfway.astype(np.float32) == low
+    return np.asarray(np.where(rounds_down, halfway, np.nextafter(halfway, -np.inf)))
