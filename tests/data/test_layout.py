@@ -90,7 +90,7 @@ def test_spaces_as_the_separator(read):
     assert contents(read(TABLE.replace(",", "  "), separator="space")) == EXPECTED
 
 
-@pytest.mark.parametrize("header", ["2022,2023,2024", "0,1,2", "2022,10,y"])
+@pytest.mark.parametrize("header", ["2022,2023,2024", "0,1,2", "2022,10,y", "1990,1995,2000"])
 def test_numbers_as_names(read, header):
     assert names(read(f"{header}\n5,3,8\n4,7,9\n")) == header.split(",")[:2]
 

@@ -92,6 +92,11 @@ def test_spaces_and_normal_forms_do_not_split_a_level(read_cells):
     assert read_cells(written).predictors[0].levels == ("Bad Tölz",)
 
 
+@pytest.mark.parametrize("other", ["NORD", "Nord.", "\uff2eord"])
+def test_levels_that_may_be_one_get_a_notice(read_cells, other):
+    assert "two different levels" in read_cells(["Nord", "Nord", other]).origin.notices[0]
+
+
 def test_numbers_as_categories_stay_as_written(read_cells):
     data = read_cells(["1.1", "1.10", "2", "2.0"], categorical=("X",))
     assert contents(data)["x"] == ["1.1", "1.10", "2", "2"]

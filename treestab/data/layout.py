@@ -110,13 +110,15 @@ def _holds_values(cells: Sequence[str]) -> bool:
 
 
 def _counts_up(row: Row) -> bool:
-    """Whether the row's numbers are names: successive years, or pandas' 0, 1, 2."""
+    """Whether the row's numbers are names: evenly spaced years, or pandas' 0, 1, 2."""
     values = list(filter(is_value, row.cells))
     if len(values) < 2 or not all(map(str.isdecimal, values)):
         return False
     numbers = list(map(int, values))
-    starts_well = 1900 <= numbers[0] <= 2100 or (numbers[0] == 0 and len(numbers) > 2)
-    return starts_well and all(after == before + 1 for before, after in pairwise(numbers))
+    steps = {after - before for before, after in pairwise(numbers)}
+    if 1900 <= numbers[0] <= 2100:
+        return steps == {1} or (len(numbers) > 2 and steps in ({2}, {5}, {10}))
+    return numbers[:3] == [0, 1, 2] and steps == {1}
 
 
 def _is_export_note(head: Sequence[Row], position: int) -> bool:

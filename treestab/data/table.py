@@ -171,7 +171,9 @@ class Text:
     @cached_property
     def filled(self) -> Bools:
         """For each level, that it is not a word such as NA."""
-        return ~self.matching(MISSING.__contains__)
+        filled = np.ones(len(self.levels), dtype=bool)
+        filled[[self.levels.index(word) for word in self.missing_words]] = False
+        return filled
 
     @cached_property
     def missing_words(self) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """Decide what each column holds, and convert it or name the cell that does not fit."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -85,7 +86,8 @@ class Columns:
             return cells.kind
         if cells.holds_numbers and not cells.has_leading_zeros:
             return "codes" if _are_codes(cells) else "numeric"
-        sample = cells.take(np.arange(0, len(cells.codes), len(cells.codes) // 500 + 1))
+        spaced = range(0, len(cells.codes), len(cells.codes) // 500 + 1)
+        sample = Text.of(pd.Series(map(cells.cell, spaced)))
         return "date" if sample.is_mostly(sample.matching(spelling.looks_like_date)) else "text"
 
     def natural(self, name: str) -> Column:
@@ -100,7 +102,14 @@ class Columns:
         if content == "codes":
             word = next(iter(as_text(cells).strays))
             self.notices.append(f"Read {quote(name)} as categories, since it holds {quote(word)}.")
-        return self.categories(name)
+        column, seen = self.categories(name), dict[str, str]()
+        for level in column.levels:
+            other = seen.setdefault(unicodedata.normalize("NFKC", level).lower().rstrip("."), level)
+            if other != level:
+                pair = f"{quote(other)} and {quote(level)}"
+                self.notices.append(f"In {quote(name)}, {pair} are two different levels.")
+                break
+        return column
 
     def like(self, name: str, known: Column) -> Column:
         """The column with the name and type of `known`. Categories keep levels of their own."""

@@ -24,8 +24,8 @@ class ReadingOptions(TypedDict, total=False):
     categorical: Names | None
     ordered: Names | Mapping[str, Iterable[str]] | None
     id: str | None
-    weight: str | None
-    exposure: str | None
+    weight: str | Iterable[float] | None
+    exposure: str | Iterable[float] | None
     sheet: str | int | None
     encoding: str | None
     separator: str | None

@@ -1,7 +1,6 @@
 """Open a path, standard input or a frame as a Table. Its content gives the format."""
 
 import base64
-import codecs
 import gzip
 import hashlib
 import io
@@ -21,7 +20,7 @@ import pandas as pd
 from treestab.data.dataset import Origin
 from treestab.data.source.delimited import read_delimited
 from treestab.data.source.frames import Joined, as_frame, read_frame
-from treestab.data.table import Cells, Table, Text, check_limit, check_shape, quote
+from treestab.data.table import Cells, Table, Text, check_limit, check_shape
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -57,12 +56,13 @@ def open_source(
         table = read_frame(frame)
         table = replace(table, joined=source.roles) if isinstance(source, Joined) else table
         return table, Origin(source_name(source), partial(_digest, table.columns))
-    raw = _read_bytes(name := source_name(source))
+    raw, path = _read_bytes(source_name(source))
     with ThreadPoolExecutor(1) as pool:  # hashing releases the GIL
         digest = pool.submit(hashlib.sha256, raw)
         is_packed = raw.startswith(b"\x1f\x8b")
-        table = _read_table(_unpack(raw) if is_packed else raw, reading, keep_text)
-    origin = Origin(name, digest.result().hexdigest())
+        content, path = (_unpack(raw), None) if is_packed else (raw, path)
+        table = _read_table(content, path, reading, keep_text)
+    origin = Origin(source_name(source), digest.result().hexdigest())
     return replace(table, is_text_file=table.separator is not None and not is_packed), origin
 
 
@@ -74,18 +74,19 @@ def _digest(columns: Mapping[str, Cells]) -> str:
     return digest.hexdigest()
 
 
-def _read_bytes(name: str) -> bytes:
+def _read_bytes(name: str) -> tuple[bytes, Path | None]:
+    """The content, and the path unless it is a pipe."""
     if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("Nothing is piped to standard input. Pipe a table, or name a file.")
     path = Path(name).expanduser() if name.startswith("~/") else Path(name)
     try:
         if name == "-":
-            return _read_within_limit(sys.stdin.buffer.read)
+            return _read_within_limit(sys.stdin.buffer.read), None
         if path.is_file():
             check_limit("bytes", path.stat().st_size)
-            return path.read_bytes()
+            return path.read_bytes(), path.resolve()
         with path.open("rb") as stream:
-            return _read_within_limit(stream.read)
+            return _read_within_limit(stream.read), None
     except FileNotFoundError as error:
         raise InputError("There is no such file. Check its name and folder.") from error
     except OSError as error:
@@ -109,7 +110,9 @@ def _unpack(raw: bytes) -> bytes:
         raise InputError(f"The gzip file is damaged ({error}). Pack it again.") from error
 
 
-def _read_table(raw: bytes, reading: Reading, keep_text: Callable[[str], bool]) -> Table:
+def _read_table(
+    raw: bytes, path: Path | None, reading: Reading, keep_text: Callable[[str], bool]
+) -> Table:
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from treestab.data.source.workbook import read_workbook
 
@@ -119,29 +122,7 @@ def _read_table(raw: bytes, reading: Reading, keep_text: Callable[[str], bool]) 
     for kind, start in _OTHER_FORMATS.items():
         if re.match(start, raw[: 2**16]):
             raise InputError(f"It is {kind} file, which treestab does not read. Export it as CSV.")
-    data, encoding = _to_utf8(raw, reading.encoding)
-    if 3 * data[:200].count(0) > len(data[:200]):
-        raise InputError("It is full of NUL bytes. If it is text, try --encoding utf-16-le.")
-    return replace(read_delimited(data, reading, keep_text), encoding=encoding)
-
-
-def _to_utf8(raw: bytes, option: str | None) -> tuple[bytes, str | None]:
-    """The text as UTF-8 without a byte-order mark, and the encoding if it was another."""
-    if option is None and raw.isascii():
-        return raw, None
-    has_mark = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in [option] if option else ["utf-16"] if has_mark else ["utf-8", "cp1252"]:
-        try:
-            data = raw.decode(encoding).removeprefix("\ufeff").encode()
-        except LookupError as error:
-            raise InputError(f"--encoding {quote(encoding)} is unknown. Try cp1250.") from error
-        except UnicodeError:
-            continue
-        return data, None if codecs.lookup(encoding).name.startswith("utf-8") else encoding
-    raise InputError(
-        f"It is not a workbook, nor text in {option or 'UTF-8, UTF-16 or cp1252'}. "
-        "Save it as CSV, or name its encoding with --encoding, such as cp1250 or utf-16-le."
-    )
+    return read_delimited(raw, path, reading, keep_text)
 
 
 def _read_parquet(raw: bytes) -> pd.DataFrame:

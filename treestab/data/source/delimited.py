@@ -1,5 +1,6 @@
 """Read CSV and its relatives. The first rows give the layout, then pandas parses the cells."""
 
+import codecs
 import csv
 import io
 import re
@@ -9,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -36,6 +38,7 @@ _EXACTLY: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"
 class _File:
     data: bytes  # UTF-8
     separator: str
+    path: Path | None = None  # a file with these very bytes, which pandas reads on several cores
 
     def after(self, line: int) -> io.BytesIO:
         stream = io.BytesIO(self.data)
@@ -83,21 +86,23 @@ class _File:
         return any(e in self.data and re.search(re.escape(e) + rest, self.data) for e in edges)
 
 
-def read_delimited(data: bytes, reading: Reading, keep_text: Callable[[str], bool]) -> Table:
-    """Read UTF-8 text. Columns whose names pass `keep_text` are not parsed as numbers."""
-    data = data.replace(b"\0", b"")
-    if b"\r" in data:
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+def read_delimited(
+    raw: bytes, path: Path | None, reading: Reading, keep_text: Callable[[str], bool]
+) -> Table:
+    """Read the bytes of `path`. Columns whose names pass `keep_text` are not parsed as numbers."""
+    data, encoding = _to_utf8(raw, reading.encoding)
+    if b"\r" in data and data.count(b"\r") != data.count(b"\n"):
+        data = re.sub(rb"\r\r?\n|\r", b"\n", data)
     line_count = data.count(b"\n") + (not data.endswith(b"\n"))
     check_limit("rows", line_count)
     separator = _separator(data, reading.separator)
     if separator == " ":  # any run of spaces and tabs
         data = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(data)) + b"\n"
-    file = _File(data, separator)
+    file = _File(data, separator, path if data is raw else None)
     header, sample, notices = layout.split_head(file.head(), reading)
     names = _names(file, header, sample)
-    by_column = list(zip_longest(*(row.cells for row in sample), names, fillvalue=""))
-    by_column = [cells[:-1] for cells in by_column]
+    by_column = list(zip_longest(*(row.cells for row in sample), fillvalue=""))
+    by_column += [()] * (len(names) - len(by_column))
     check_shape(line_count, len(by_column))
 
     proven = {mark for cells in by_column for mark in Text.of(pd.Series(cells)).marks}
@@ -110,14 +115,38 @@ def read_delimited(data: bytes, reading: Reading, keep_text: Callable[[str], boo
     columns = _parse(file, header, len(names), len(by_column), mark, plain)
 
     table = layout.name_columns(names, columns[: len(names)], f"The header on line {header.line}")
-    table = replace(table, separator=separator, parsed_mark=mark if mark in proven else None)
     table = _with_lines(table, file, header, names, columns, line_count)
     words = {word for text in table.texts for word in text.missing_words}
     gappy = [at for at in plain if words and blank(columns[at]).any()]
     return replace(
         table.noting(*notices),
+        separator=separator,
+        encoding=encoding,
+        parsed_mark=mark if mark in proven else None,
         parsed_missing=frozenset(word for word in words if _is_in(file, header, gappy, word)),
         is_from_r="NA" in words and data.startswith(b'"') and b'"NA"' not in data,
+    )
+
+
+def _to_utf8(raw: bytes, option: str | None) -> tuple[bytes, str | None]:
+    """The text as UTF-8 with no byte-order mark or NUL, and the encoding if it was another."""
+    usual = ["utf-16"] if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8", "cp1252"]
+    if not option and raw.isascii() and b"\0" not in raw:
+        return raw, None
+    for encoding in [option] if option else usual:
+        try:
+            text = raw.decode(encoding)
+        except LookupError as error:
+            raise InputError(f"--encoding {encoding!r} is unknown. Try cp1250.") from error
+        except UnicodeError:
+            continue
+        if 3 * text[:200].count("\0") <= len(text[:200]):
+            data = text.removeprefix("\ufeff").replace("\0", "").encode(errors="replace")
+            is_utf8 = codecs.lookup(encoding).name.startswith("utf-8")
+            return raw if data == raw else data, None if is_utf8 else encoding
+    raise InputError(
+        f"It is not a workbook, nor text in {option or 'UTF-8, UTF-16 or cp1252'}. "
+        "Save it as CSV, or name its encoding with --encoding, such as cp1250 or utf-16-le."
     )
 
 
@@ -162,8 +191,8 @@ def _names(file: _File, header: Row, sample: Sequence[Row]) -> list[str]:
 
 
 def _is_plain(sample: Sequence[str], mark: str) -> bool:
-    """Whether a column starts with numbers that pandas can parse. Long ids are not such."""
-    plain = rf"(?!\d{{16,}}$)[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+    """Whether a column starts with numbers that pandas can parse with no digit lost."""
+    plain = rf"(?!(?:0\d+|\d{{16,}})$)[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?"
     cells = set(sample) - MISSING - {""}
     return bool(cells) and all(map(re.compile(plain).fullmatch, cells))
 
@@ -175,11 +204,14 @@ def _parse(
     missing: dict[Any, list[str]] = {
         at: ["", *MISSING] if at in plain else [""] for at in range(width)
     }
+    path = file.path if header.last_line == 1 else None
     try:
         # A column of numbers that turns to text further down comes back as a mixture.
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
-                file.after(header.last_line),
+                path or file.after(header.last_line),
+                skiprows=1 if path else 0,
+                compression=None,
                 sep=file.separator,
                 names=range(width),
                 dtype={at: object for at in range(width) if at not in plain},
