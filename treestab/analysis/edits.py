@@ -11,7 +11,7 @@ from treestab.analysis.responses import as_number
 from treestab.analysis.rows import RowFinder
 from treestab.arrays import Bools, Floats, Ints
 from treestab.data.dataset import Column, Dataset
-from treestab.data.roles import Whole, with_levels_of
+from treestab.data.rows import Whole
 from treestab.errors import InputError, suggest
 from treestab.options.perturb import Amount, Edit
 
@@ -99,7 +99,7 @@ class Editor:
     def put(self, edit: Edit | None, positions: Ints, cells: Column) -> None:
         """Write cells into the column of their name. They may have levels that it lacks."""
         old = self._current(self.table.column(cells.name, "--column"))
-        cells = with_levels_of(cells, old)
+        cells = cells.with_levels_of(old)
         values = old.recode(cells.levels).values.copy()
         values[positions] = cells.values
         self._edited[cells.name] = replace(cells, values=values)

@@ -6,6 +6,7 @@ from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.loo import result as command
 from treestab.data.load import Source
+from treestab.errors import InputError
 from treestab.options.loo import Omitting
 
 
@@ -15,7 +16,7 @@ def loo(
     y: Values | None = None,
     *,
     top: int = Omitting.top,
-    group: str | None = None,
+    group: str | Values | None = None,
     verify: int = Omitting.verify,
     **options: Unpack[Options],
 ) -> command.LooResult:
@@ -36,7 +37,9 @@ def loo(
     >>> result.counts_by_node["root"]["flip"]
     2
     """
-    request, asked = Request("loo", options, data), Omitting(top, group, verify)
+    request, asked = Request("loo", options, data), Omitting(top=top, verify=verify)
+    if group is not None and verify:
+        raise InputError("--verify does not go with --group, which makes plain refits already.")
     with request.working():
         fitted = request.fit(data, y, group=group)
         return request.complete(command.loo(fitted, asked.top, asked.verify))

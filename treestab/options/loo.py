@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from treestab.errors import InputError
 from treestab.options.declare import check_number, option
 
 
@@ -15,5 +14,3 @@ class Omitting:
     def __post_init__(self) -> None:
         check_number("top", self.top, 1, whole=True)
         check_number("verify", self.verify, 0, whole=True)
-        if self.group is not None and self.verify:
-            raise InputError("--verify does not go with --group, which makes plain refits already.")

@@ -44,8 +44,9 @@ def body(result: LooResult, full: bool) -> Iterator[Block]:
         yield Paragraph(
             f"Verified: {count(result.verified, 'plain refit')} gave the same results.", "good"
         )
-    worst = result.positions_of(result.ranked[0])
-    yield _omitting(f"Replay the most influential {_unit(result)}:", result, worst[0])
+    if "group" not in result.given:
+        worst = result.positions_of(result.ranked[0])
+        yield _omitting(f"Replay the most influential {_unit(result)}:", result, worst[0])
 
 
 def _unit(result: LooResult) -> str:
@@ -189,6 +190,8 @@ def describe(result: LooResult, finding: Finding) -> str:
 
 
 def replay_of(result: LooResult, finding: Finding) -> Command:
+    if "group" in result.given:  # as an array, so in no column for `where` to look at
+        return replay.command(REPLAY, result, "loo", group=result.given["group"])
     return _omitting(REPLAY, result, finding.positions[0])
 
 

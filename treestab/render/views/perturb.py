@@ -11,7 +11,7 @@ from treestab.analysis.result import Finding
 from treestab.analysis.rows import name_for_replay
 from treestab.arrays import Ints
 from treestab.commands.perturb import PerturbResult
-from treestab.data.dataset import Column
+from treestab.data.dataset import Column, Dataset
 from treestab.options.perturb import Amount, Edit
 from treestab.render import replay
 from treestab.render.document import Block, Command, Paragraph
@@ -76,7 +76,8 @@ def _in_words(result: PerturbResult, change: Change) -> str:
     if new is None:
         return f"{which} {verb(rows, 'are')} omitted"
     actions = " and then ".join(_action(name, given, old) for name, given in edit.actions)
-    return f"{short(old.name)} is {actions} in {which}{_new_levels(old, new)}{_extent(change, new)}"
+    extent = _extent(result.data, change, new)
+    return f"{short(old.name)} is {actions} in {which}{_new_levels(old, new)}{extent}"
 
 
 def _action(name: str, given: tuple[Amount, ...], column: Column) -> str:
@@ -85,11 +86,13 @@ def _action(name: str, given: tuple[Amount, ...], column: Column) -> str:
     return f"{ACTIONS[name]} {amounts}{days}"
 
 
-def _extent(change: Change, new: Column) -> str:
+def _extent(data: Dataset, change: Change, new: Column) -> str:
     if not (changed := int(change.differs.sum())):
         return ", which changes no value"
     text = f", which changes {count(changed, 'value')}"
-    if new.kind != "numeric":
+    # A predictor's total means nothing, and nor does the plain total of a weighted response.
+    summed = [each.name for each in (data.exposure, data.weight or data.response) if each]
+    if new.levels or new.name not in summed:
         return text
     before, after = told_apart([float(np.nansum(each.values)) for each in (change.old, new)])
     return f"{text} and takes the total from {before} to {after}"
