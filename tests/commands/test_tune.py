@@ -22,6 +22,7 @@ GRIDS = [
     {"max_depth": [1, 3], "min_leaf": [1, 2, 4]},
     {"max_depth": [2, 4], "max_leaves": [2, 5]},
     {"min_split": [2, 9], "min_gain": [0.0, 0.05]},
+    {"min_weight": [None, 3.0], "min_decrease": [0.0, 0.02]},
 ]
 CLAIMS = "claims-2025.csv --config claims.toml"
 SEVERITY = "claims-2025.csv --target average_claim --weight claims --ignore amount,exposure"
@@ -39,7 +40,7 @@ def the_slow_way(result, candidate):
     weights, losses, by_fold, ruled_out = cases.weights(), np.empty(len(data)), [], 0
     for fold in range(result.tuning.folds):
         tree = Fitted.of(data.take(np.flatnonzero(result.fold_of_row != fold)), model).tree
-        leaves = tree.nodes.take(tree.leaves_of(Predictors.of(data)))
+        leaves = tree.nodes.take(tree.leaves_of(Predictors(data.predictors, len(data))))
         by_fold.append(leaves.value)
         for row in np.flatnonzero(result.fold_of_row == fold):
             target, value = cases.target[:, [row]], leaves.value[[row]].T
@@ -66,7 +67,9 @@ def test_each_candidate_is_what_plain_fits_give(loss, seed):
         assert candidate.se == pytest.approx(se, rel=1e-6, abs=1e-9 * error)
         assert candidate.shift == pytest.approx(shift, rel=1e-6, abs=1e-9)
         if result.single_leaf.value:
-            assert candidate.skill == pytest.approx(1 - error / result.single_leaf.value, abs=1e-9)
+            assert 1 - candidate.skill == pytest.approx(
+                error / result.single_leaf.value, abs=1e-9, rel=1e-8
+            )
 
 
 @pytest.mark.parametrize(
@@ -80,6 +83,12 @@ def test_each_candidate_is_what_plain_fits_give(loss, seed):
 def test_presets_keep_their_meaning(folder, options):
     result = treestab.tune("diabetes.csv", folds=2, **options)
     for candidate in result.candidates[:: max(len(result.candidates) // 4, 1)]:
+        assert candidate.error == pytest.approx(the_slow_way(result, candidate)[0])
+
+
+def test_held_out_rows_follow_surrogates():
+    result = treestab.tune(table("missing", 200, 5), like="rpart", folds=2)
+    for candidate in result.candidates[::4]:
         assert candidate.error == pytest.approx(the_slow_way(result, candidate)[0])
 
 

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
-from treestab.commands import report as command
+from treestab.commands.report import result as command
 from treestab.data.load import Source
 from treestab.files import write_atomically
 from treestab.options.report import Reporting

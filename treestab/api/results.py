@@ -10,7 +10,7 @@ from treestab.commands.leaf import LeafResult
 from treestab.commands.loo.result import LooResult
 from treestab.commands.perturb import PerturbResult
 from treestab.commands.predict import PredictResult
-from treestab.commands.report import ReportResult
+from treestab.commands.report.result import ReportResult
 from treestab.commands.resample.result import ResampleResult
 from treestab.commands.tipping.result import TippingResult
 from treestab.commands.tune.result import TuneResult

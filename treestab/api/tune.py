@@ -20,9 +20,12 @@ class TuneOptions(TableOptions, total=False):
     """The shared keywords. Each of those that limit the tree's size may be a list."""
 
     loss: LossName | None
+    power: float | None
     max_depth: int | Iterable[int | None] | None
     min_split: int | Iterable[int] | None
     min_leaf: int | Iterable[int] | None
+    min_weight: float | Iterable[float | None] | None
+    min_decrease: float | Iterable[float | None] | None
     min_gain: float | Iterable[float] | None
     max_leaves: int | Iterable[int | None] | None
     ccp_alpha: float | Iterable[float | None] | None

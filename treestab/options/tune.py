@@ -13,6 +13,7 @@ SIZE_OPTIONS = (
     "min_leaf",
     "min_weight",
     "min_gain",
+    "min_decrease",
     "max_leaves",
     "ccp_alpha",
     "cp",

@@ -22,9 +22,9 @@ from treestab.tree.training import Training
 
 def families(models: Sequence[Model]) -> list[list[int]]:
     """The positions of the models that can share a growth, as they choose among the same cuts."""
-    by_limits: dict[object, list[int]] = {}
+    by_limits: dict[tuple[int, float | None], list[int]] = {}
     for position, model in enumerate(models):
-        by_limits.setdefault(model.min_leaf, []).append(position)
+        by_limits.setdefault((model.min_leaf, model.min_weight), []).append(position)
     return list(by_limits.values())
 
 
@@ -35,6 +35,7 @@ def loosest(family: Sequence[Model]) -> Model:
         max_depth=max(model.max_depth for model in family),
         min_split=min(model.min_split for model in family),
         min_gain=min(model.min_gain for model in family),
+        min_decrease=min(model.min_decrease or 0 for model in family) or None,
     )
     # Pruning cannot be foreseen while growing, but it does rule out some nodes, which saves time.
     if any(model.max_leaves for model in family):

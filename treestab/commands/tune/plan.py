@@ -11,7 +11,7 @@ from treestab.commands.tune.growing import families, grow_family
 from treestab.errors import InputError
 from treestab.options.declare import values_of
 from treestab.options.model import Model
-from treestab.options.tune import MOST_CANDIDATES
+from treestab.options.tune import MOST_CANDIDATES, SIZE_OPTIONS
 from treestab.tree.grow import Growth
 from treestab.tree.prune import Stopping, pruning_loss
 from treestab.tree.training import Training
@@ -99,8 +99,9 @@ def _for_the_model(options: Mapping[str, Any]) -> Settings:
 
 
 def _model(training: Training, settings: Settings) -> Model:
-    """What `fit` makes of these keywords, once the data has settled the loss."""
-    return Model.from_options(**{"loss": training.model.loss} | settings)
+    """What `fit` makes of these keywords. They differ from the user's own only in size."""
+    asked = Model.from_options(**settings)
+    return replace(training.model, **{name: getattr(asked, name) for name in SIZE_OPTIONS})
 
 
 def _trial(growth: Growth, settings: Settings, model: Model) -> Trial:

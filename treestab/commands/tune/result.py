@@ -98,7 +98,8 @@ def tune(
 
     `with_own` adds the user's own settings to a grid that lacks them.
     """
-    folds, predictors = deal(data, training, tuning), Predictors.of(data)
+    folds = deal(data, training, tuning)
+    predictors = Predictors(data.predictors, len(data))  # held-out rows are routed as new ones
     tuning = replace(tuning, folds=folds.number, group=data.groups.name if data.groups else None)
 
     def judged(plan: Plan) -> TuneResult:

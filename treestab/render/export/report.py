@@ -1,6 +1,6 @@
 """`report` as JSON and CSV."""
 
-from treestab.commands.report import ReportResult
+from treestab.commands.report.result import ReportResult
 from treestab.render import export
 from treestab.render.export.columns import Columns
 from treestab.render.export.parts import Json

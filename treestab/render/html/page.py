@@ -14,7 +14,7 @@ from treestab.analysis.result import Result
 from treestab.analysis.treediff import TreeDiff
 from treestab.commands.fit import FitResult
 from treestab.commands.loo.result import LooResult
-from treestab.commands.report import ReportResult
+from treestab.commands.report.result import ReportResult
 from treestab.commands.resample.result import ResampleResult
 from treestab.commands.tipping.result import TippingResult
 from treestab.commands.tune.result import TuneResult

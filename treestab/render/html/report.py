@@ -6,7 +6,7 @@ from typing import Any
 
 from treestab.analysis.candidates import CandidateTable
 from treestab.commands.loo.result import LooResult
-from treestab.commands.report import ReportResult
+from treestab.commands.report.result import ReportResult
 from treestab.commands.resample.result import ResampleResult
 from treestab.commands.tipping.result import TippingResult
 from treestab.commands.tune.result import TuneResult

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from treestab.analysis.view import Node, TreeView
-from treestab.commands.advice import other_size
-from treestab.commands.report import ReportResult
+from treestab.commands.report.advice import other_size
+from treestab.commands.report.result import ReportResult
 from treestab.commands.tune.result import Candidate
 from treestab.render import replay
 from treestab.render.document import Block, Command, Heading, Paragraph, Tone, Verdict

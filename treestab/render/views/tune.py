@@ -129,7 +129,7 @@ def table(result: TuneResult, full: bool) -> Grid:
             f"{each.leaves:,}",
             "*" * bool(each.ruled_out) + scaled(each.error),
             scaled(each.se),
-            f"{each.skill:z,.{skill_decimals}%}",
+            f"{each.skill:z.{skill_decimals}%}" if each.skill > -10 else "<-999%",
             number(each.shift, 2),
             marks(result, position),
         ]

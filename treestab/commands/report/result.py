@@ -1,4 +1,4 @@
-"""`report`: the other analyses of one tree, gathered for a reviewer."""
+"""Running the analyses that the report gathers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,9 +7,9 @@ from typing import Any
 from treestab.analysis.candidates import LossCurve, loss_curve
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result
-from treestab.commands.advice import Cap, cap_for
 from treestab.commands.fit import FitResult, fit
 from treestab.commands.loo.result import LooResult, loo
+from treestab.commands.report.advice import Cap, cap_for
 from treestab.commands.resample.result import ResampleResult, resample
 from treestab.commands.tipping.result import TippingResult, tipping
 from treestab.commands.tune.result import TuneResult, tune

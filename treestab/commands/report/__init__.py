@@ -1,0 +1,1 @@
+"""`report`: the other analyses of one tree, gathered for a reviewer."""
