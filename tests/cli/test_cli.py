@@ -19,6 +19,7 @@ import treestab
 from benchmarks.shapes import table
 from tests.conftest import ROOT
 from treestab.cli.commands import COMMANDS
+from treestab.options.model import LOSSES
 from treestab.options.running import FORMATS
 
 TREESTAB = [sys.executable, "-m", "treestab"]
@@ -67,11 +68,15 @@ def test_every_command_in_every_format(cli, command, form, data):
 @pytest.mark.parametrize(
     "text", ["y\n1\n2\n", "x,y\n1,5\n2,5\n3,5\n", "x,y\n1,0\n2,1\n", "x,y\n,1\n,2\n4,9\n"]
 )
-@pytest.mark.parametrize("loss", ["squared", "absolute", "poisson", "gini"])
+@pytest.mark.parametrize("loss", LOSSES)
 def test_degenerate_tables_give_a_result_or_a_message(cli, command, text, loss):
     Path("odd.csv").write_text(text)
     ran = cli(f"{command.format('odd.csv')} --loss {loss}")
-    assert ran.code == 0 or (command.startswith("tipping") and "is a leaf" in ran.said)
+    assert (
+        ran.code == 0
+        or (command.startswith("tipping") and "is a leaf" in ran.said)
+        or (loss == "gamma" and ",0" in text and ran.code == 2)
+    )
 
 
 def test_csv_is_the_frame_at_full_precision(cli):

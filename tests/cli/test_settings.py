@@ -131,6 +131,7 @@ def test_no_command_overwrites_a_baseline_that_the_settings_name(cli, text, line
         ("cp = 0.1", "--ccp-alpha 5", ""),
         ("cp = 0.1\n[resample]\nccp-alpha = 5", "", "--ccp-alpha 5"),
         ('method = "noise"\nnoise = 2\nseed = 4', "--method bootstrap", "--seed 4"),
+        ('loss = "tweedie"\npower = 1.2', "--loss gamma", ""),
         ('features = "age,bmi,bp"', "--ignore BMI", "--features age,bp"),
         ('ignore = ["bmi", "s5"]', "--target bmi", "--ignore s5"),
         ('weight = "bmi"', "--target bmi", ""),

@@ -1,5 +1,6 @@
 """What every result carries."""
 
+import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -42,10 +43,15 @@ class Finding:
     node: str | None = None
     subject: str = ""  # a row's id or fingerprint, a group, a column: what a baseline knows it by
     size: float | None = None  # a shift, a strength or a p-value
-    positions: tuple[int, ...] = field(
-        default=(), compare=False, repr=False
-    )  # of the rows behind it
+    positions: tuple[int, ...] = field(default=(), compare=False)  # of the rows behind it
     is_relative: bool = False  # the shift is a share of the prediction, and may be infinite
+
+    def __repr__(self) -> str:
+        parts = [self.rule + (f" at {self.node}" if self.node else "")]
+        parts += [repr(self.subject)] if self.subject else []
+        parts += [f"size {self.size:.3g}"] if self.size is not None else []
+        parts += [f"positions {reprlib.repr(list(self.positions))}"] if self.positions else []
+        return f"<Finding: {', '.join(parts)}>"
 
 
 @dataclass(frozen=True)
