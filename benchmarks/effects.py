@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 import treestab
-from treestab.options.model import LOSSES
 
 Draw = Callable[[np.random.Generator, np.ndarray], dict[str, np.ndarray]]
 
@@ -134,7 +133,7 @@ def rates(designs: list[tuple[str, int, int]], relativity: float, tables: int) -
     yield "| " + " | ".join(["Response", "Loss", *headings]) + " |"
     yield "|---|---|" + "--:|" * len(designs)
     for kind in KINDS:
-        for loss in (each for each in kind.losses if each in LOSSES):
+        for loss in kind.losses:
             shares = [share_real(kind, loss, design, relativity, tables) for design in designs]
             yield "| " + " | ".join([kind.name, loss, *(f"{each:.1%}" for each in shares)]) + " |"
 

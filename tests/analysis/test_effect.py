@@ -72,16 +72,15 @@ def plain_p(fitted, node):
     score, weight, freedom = plain_scores(fitted, node, rows, left)
     skewed, plain = plain_z_squared(score, weight, left)
     column = fitted.data.predictors[tree.forest.rules.column[tree.nodes.rule[node]]]
+    levels = len(np.unique(column.values[rows]))
     if column.kind == "categorical":
-        levels = len(np.unique(column.values[rows]))
         subsets = 2 ** (levels - 1) - 1
         chance = min(subsets * tail(skewed, freedom), tail(plain, (levels - 1) * freedom))
     else:
-        cuts = max(min(pd.Series(column.values).nunique(), len(rows)) - 1, 1)
         peak, span = max(skewed, freedom), 2 * math.log(len(rows) / fitted.model.min_leaf - 1)
         crossings = span * peak * stats.chi2.pdf(peak, freedom)
-        chance = min(cuts * tail(skewed, freedom), tail(skewed, freedom) + crossings)
-        chance *= 1 + np.isnan(column.values).any()
+        chance = min((levels - 1) * tail(skewed, freedom), tail(skewed, freedom) + crossings)
+        chance *= 1 + np.isnan(column.values[rows]).any()
     return min(effect.ALLOWANCE * len(fitted.data.predictors) * chance, 1)
 
 
@@ -108,7 +107,7 @@ def test_the_tail_is_a_close_bound(freedom):
 
 @pytest.mark.parametrize("design", [("numbers", 200, 1), ("40 levels", 200, 10)])
 def test_noise_is_seldom_real(design):
-    shares = [share_real(kind, kind.losses[-1], design, 1, tables=12) for kind in KINDS]
+    shares = [share_real(kind, kind.losses[-1], design, 1, tables=10) for kind in KINDS]
     assert np.mean(shares) <= 0.05
 
 

@@ -34,6 +34,25 @@ def test_each_margin_has_its_share_of_the_gain(cli):
     assert "x <= 2.5 (margin 1.0025, 3% of gain; moves 2 rows)" in cli("fit data.csv").out
 
 
+def test_surrogates_are_worded_as_conditions_for_going_left():
+    frame = pd.DataFrame({"age": np.where(X % 40, X, np.nan), "left": -X + 30 * NOISE[1]})
+    result = treestab.fit(frame.assign(y=1.0 * (X > 150)), like="rpart", max_depth=1)
+    (surrogate,) = result.to_dict()["tree"]["nodes"][0]["surrogates"]
+    assert surrogate["reversed"] and surrogate["rule"].startswith("left >= ")
+    known = frame.dropna()
+    agrees = (known["left"] >= surrogate["threshold"]) == (known["age"] <= 150)
+    assert surrogate["agreement"] == pytest.approx(agrees.mean())
+    assert f"surrogates: {surrogate['rule']} ({agrees.mean():.0%} agree)" in repr(result)
+
+
+@pytest.mark.parametrize(("rows", "is_stopped"), [(65, False), (66, True)])
+@pytest.mark.parametrize("command", [treestab.fit, treestab.leaf])
+def test_the_depth_limit_is_noted_when_it_bites(command, rows, is_stopped):
+    frame = pd.DataFrame({"x": range(rows), "y": np.arange(rows) % 2})
+    notices = command(frame, like="sklearn").to_dict()["input"]["notices"]
+    assert any("limit of 64 levels" in notice for notice in notices) == is_stopped
+
+
 def test_reprs(folder):
     tree = treestab.fit("data.csv").tree
     assert [*map(repr, [tree, tree.root, tree.leaves[1], tree.segments[1]])] == [
@@ -42,4 +61,5 @@ def test_reprs(folder):
         "<Node LR, 2 rows: predicts 10>",
         "<Segment LR, 2 rows: predicts 10 (9.91 to 10.1)>",
     ]
+    assert repr(tree.root.rival) == "<Split x <= 2.5: margin 1.0025, moves 2 rows>"
     assert [node.path for node in tree] == ["root", "L", "LL", "LR", "R"]

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Groups, Ints, distinct, ratio
+from treestab.arrays import Bools, Floats, Groups, Ints, ratio
+from treestab.tree.orderings import Orderings
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Training
 
@@ -158,26 +159,24 @@ def _charged(training: Training, sides: RowSets, columns: Ints, evidence: _Evide
 
     Each column so gets an equal part of the level, and one with many levels spends only its own.
     """
-    orderings = training.orderings
-    first = np.searchsorted(orderings.column, columns)
-    rows = sides.counts.reshape(2, -1).sum(axis=0)
-    values = np.minimum(orderings.size[first], rows)
+    orderings, rows = training.orderings, sides.counts.reshape(2, -1).sum(axis=0)
+    ordering = np.searchsorted(orderings.column, columns)
+    values, has_gaps = _values_in_node(orderings, ordering, sides)
     # A column with gaps is searched with them on the left, and again with them on the right.
-    searches = np.bincount(orderings.column)[columns]
-    chance = searches * _among_thresholds(evidence, values, rows, training.model.min_leaf)
-    if (is_categorical := orderings.is_categorical[first]).any():
-        levels = _levels_in_node(training, sides, first, is_categorical)
-        chance = np.where(is_categorical, _among_subsets(evidence, levels), chance)
+    chance = (1 + has_gaps) * _among_thresholds(evidence, values, rows, training.model.min_leaf)
+    if (is_categorical := orderings.is_categorical[ordering]).any():
+        chance = np.where(is_categorical, _among_subsets(evidence, values), chance)
     return np.minimum(ALLOWANCE * chance * len(orderings.values), 1)
 
 
-def _levels_in_node(training: Training, sides: RowSets, ordering: Ints, asked: Bools) -> Ints:
-    orderings, splits = training.orderings, np.flatnonzero(asked)
-    sets = sides.take(np.append(splits, splits + len(ordering)))
-    node = sets.spread(np.tile(splits, 2))
-    codes = orderings.codes.take(orderings.offset(ordering)[node] + sets.rows)
-    examples = distinct(node * (int(codes.max()) + 1) + codes)[0]
-    return np.maximum(np.bincount(node[examples], minlength=len(ordering)), 2)
+def _values_in_node(orderings: Orderings, ordering: Ints, sides: RowSets) -> tuple[Ints, Bools]:
+    """How many values each node has in its ordering, and whether one of them is "missing"."""
+    nodes, stride = Groups(sides.counts.reshape(2, -1).sum(axis=0)), int(orderings.size.max()) + 2
+    keys = sides.spread(np.tile(np.arange(len(nodes)) * stride, 2))
+    keys += orderings.codes.take(sides.spread(np.tile(orderings.offset(ordering), 2)) + sides.rows)
+    keys.sort()  # by node, and then by code
+    values = nodes.sum(np.append(True, keys[1:] != keys[:-1]))
+    return np.maximum(values, 2), keys[nodes.ends - 1] % stride > orderings.size[ordering]
 
 
 def _among_thresholds(evidence: _Evidence, values: Ints, rows: Ints, min_leaf: int) -> Floats:
@@ -190,7 +189,7 @@ def _among_thresholds(evidence: _Evidence, values: Ints, rows: Ints, min_leaf: i
     single = np.exp(_log_tail(z_squared, freedom))
     span = 2 * np.log(np.maximum(rows / min_leaf - 1, 1))
     crossings = span * np.exp(_log_height(np.maximum(z_squared, freedom), freedom))
-    return np.asarray(np.minimum(np.maximum(values - 1, 1) * single, single + crossings))
+    return np.asarray(np.minimum((values - 1) * single, single + crossings))
 
 
 def _among_subsets(evidence: _Evidence, levels: Ints) -> Floats:

@@ -74,7 +74,7 @@ def intervals(leaves: Frontier) -> Intervals:
     loss, sets = leaves.training.loss, leaves.sets
     shares = leaves.cases.weights() / sets.spread(leaves.summary.weight)
     effective_rows = 1 / sets.sum(shares**2)  # as many equal rows would be as precise
-    if loss.words.value == "median":
+    if loss.predicts_median:
         return _for_medians(leaves, shares, effective_rows)
     if ((leaves.cases.target == 0) | (leaves.cases.target == 1)).all():  # classes, or a flag
         return _for_shares(leaves.summary.value, effective_rows[:, None])

@@ -41,6 +41,7 @@ class Node:
     gain: float | None = None  # the loss that the split saves
     effect: Effect | None = None
     effect_p: float | None = None
+    unsearched: bool = False  # whether a subset of levels that was not tried could be the rival
 
     def __repr__(self) -> str:
         from treestab.render import reprs
@@ -71,8 +72,11 @@ class TreeView:
     Effects and segments wait until they are asked for.
     """
 
+    stopped_at_depth_limit = False
+
     def __init__(self, fitted: Fitted) -> None:
         self.structure, self._fitted, self._data = fitted.tree, fitted, fitted.data
+        self.stopped_at_depth_limit = fitted.stopped_at_depth_limit
         self._margins = margins = fitted.margins
         self._others = Others(
             fitted, margins.others, margins.standing.margin, margins.standing.moved
@@ -185,9 +189,10 @@ class TreeView:
             strength=strength if np.isfinite(strength) else None,
             verdict=margins.verdict(number),
             near_pruning=bool(self._near_pruning[index]),
-            gain=leaf.loss - split.loss,
+            gain=float(tree.nodes.gain[index]),
             effect=effect_of(p_value),
             effect_p=p_value,
+            unsearched=bool(margins.unsearched[number]),
         )
 
 

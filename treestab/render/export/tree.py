@@ -1,7 +1,7 @@
 """Trees and splits as JSON."""
 
 from treestab.analysis.segments import Segment
-from treestab.analysis.splits import Other, Split
+from treestab.analysis.splits import Other, Split, Surrogate
 from treestab.analysis.view import Node, TreeView
 from treestab.render.export.parts import Json
 from treestab.render.wording import rule
@@ -43,6 +43,20 @@ def _node_json(node: Node) -> Json:
         "gain": node.gain,
         "effect": node.effect,
         "effect_p": node.effect_p,
+        "unsearched": node.unsearched,
+        "surrogates": [*map(_surrogate_json, node.split.surrogates if node.split else ())],
+    }
+
+
+def _surrogate_json(surrogate: Surrogate) -> Json:
+    split = surrogate.split
+    return {
+        "column": split.column,
+        "threshold": split.threshold,
+        "levels": split.levels,
+        "reversed": surrogate.is_reversed,
+        "agreement": surrogate.agreement,
+        "rule": rule(split, not surrogate.is_reversed, full=True),
     }
 
 

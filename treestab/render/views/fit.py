@@ -9,6 +9,7 @@ from treestab.render import wording
 from treestab.render.document import Block, Grid, Heading, Outline, Paragraph, Verdict
 from treestab.render.views import segments
 from treestab.render.views.tree import (
+    is_only_unsearched,
     levels_to_show,
     outline,
     place,
@@ -57,7 +58,7 @@ def _lead(tree: TreeView) -> str:
     if min(tree["L"].rows, tree["R"].rows) == 1:
         return "One side rests on a single row."
     other = f"{rule(rival)}, which would move {count(rival.moved, 'row')}," if rival else "no split"
-    if root.verdict == "clear":
+    if root.verdict == "clear" or is_only_unsearched(root):
         return f"Its lead over {other} has strength {wording.strength(root.strength)}."
     return f"Its lead over {other} is within the noise."
 
@@ -94,8 +95,9 @@ def candidates(result: FitResult, table: CandidateTable, full: bool) -> Grid:
     digits = wording.EXACT_DIGITS if len(result.data) <= wording.WORKED_BY_HAND else wording.DIGITS
 
     def figures(each: Candidate) -> list[float]:
-        total = each.left_loss + each.right_loss
-        return [each.left_loss, each.right_loss, total] if shows_losses else [node.loss - total]
+        if shows_losses:
+            return [each.left_loss, each.right_loss, each.left_loss + each.right_loss]
+        return [(node.gain or 0) - each.split.margin]
 
     headers = [f"Left {loss}", f"Right {loss}", "Total"] if shows_losses else ["Gain"]
     cells = [

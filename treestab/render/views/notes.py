@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from treestab.analysis.leaks import Leak, likely_leaks
 from treestab.analysis.result import Result
+from treestab.analysis.view import TreeView
+from treestab.options.model import DEPTH_LIMIT
 from treestab.render.wording import listing, short, verb
 
 CHOOSING_A_MODEL = ("fit", "tune", "report")  # the commands that point out leaks
@@ -12,6 +14,20 @@ CHOOSING_A_MODEL = ("fit", "tune", "report")  # the commands that point out leak
 def notes(result: Result) -> Iterator[str]:
     if result.command in CHOOSING_A_MODEL and (leaks := likely_leaks(result.data)):
         yield _leaks(leaks, short(result.data.response.name))
+    if any(tree.stopped_at_depth_limit for tree in _trees(result)):
+        yield (
+            f"Growth stopped at the limit of {DEPTH_LIMIT} levels of splits. Without that limit, "
+            "the deepest leaves could have been split again."
+        )
+
+
+def _trees(result: Result) -> Iterator[TreeView]:
+    """Its own, and those of the results that it is made of."""
+    for part in vars(result).values():
+        if isinstance(part, TreeView):
+            yield part
+        elif isinstance(part, Result):
+            yield from _trees(part)
 
 
 def _leaks(leaks: tuple[Leak, ...], response: str) -> str:

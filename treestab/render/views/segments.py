@@ -6,7 +6,16 @@ from treestab.analysis.view import TreeView
 from treestab.data.dataset import Dataset
 from treestab.render.document import Grid
 from treestab.render.views.tree import path_to
-from treestab.render.wording import DIGITS, Values, conditions, interval, number, percent, short
+from treestab.render.wording import (
+    DIGITS,
+    Values,
+    conditions,
+    count,
+    interval,
+    number,
+    percent,
+    short,
+)
 
 MOST_LEAVES = 16
 GIVEN_THE_PARTITION = "Intervals are given the partition: they ignore the search that chose it."
@@ -22,6 +31,8 @@ def table(tree: TreeView, data: Dataset, full: bool) -> Grid:
         for each, rule, cells in zip(shown, rules, figures, strict=True)
     ]
     note = f"The {len(shown)} largest of {every:,} leaves. " if len(shown) < every else ""
+    if stopped := tree.root.rows - sum(each.rows for each in tree.segments):
+        note += f"No surrogate could place {count(stopped, 'row')} in a leaf. "
     align = "wl" + "".join("w" if heading == "Class" else "r" for heading in figures[0])
     return Grid(["Leaf", "Rule", *figures[0]], align, rows, note=note + GIVEN_THE_PARTITION)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treestab.analysis.margins import CLEAR_STRENGTH
 from treestab.analysis.result import Finding, Result
 from treestab.analysis.splits import Other, Split
 from treestab.analysis.treediff import TreeDiff
@@ -68,11 +69,19 @@ def reading(node: Node) -> str:
         return "this split could be noise"
     if node.verdict == "clear":
         return f"{column} matters, and the {cut} is firm"
+    if is_only_unsearched(node):
+        return f"{column} matters; an untried grouping of levels might serve as well"
     if rival is None:
         return f"{column} matters"
     if rival.column == node.split.column:
         return f"{column} matters; the exact {cut} is uncertain"
     return f"{short(rival.column)} would serve as well as {column}"
+
+
+def is_only_unsearched(node: Node) -> bool:
+    """Whether the split would be clear, had every subset of levels been tried."""
+    is_strong = node.strength is None or node.strength >= CLEAR_STRENGTH
+    return node.unsearched and is_strong and node.verdict == "fragile"
 
 
 def tone_of(node: Node) -> Tone:
@@ -126,8 +135,21 @@ def _details(node: Node, full: bool) -> Iterator[Span]:
         yield f"rival: {challenger(node, node.rival, full)}", "quiet"
     if aliases := [rule(alias, full=full) for alias in node.aliases]:
         yield f"same rows as: {listing(aliases, len(aliases) if full else 2)}", "quiet"
+    if node.unsearched:
+        yield "a column has too many levels for every grouping to be tried", "quiet"
+    if node.split and node.split.surrogates:
+        yield _surrogates(node.split, full), "quiet"
     if node.near_pruning:
         yield "close to being pruned", "warn"
+
+
+def _surrogates(split: Split, full: bool) -> str:
+    """Each is worded as the condition for going left, like the split's own rule."""
+    shown = [
+        f"{rule(each.split, not each.is_reversed, full)} ({percent(each.agreement)} agree)"
+        for each in split.surrogates
+    ]
+    return f"surrogates: {listing(shown, len(shown) if full else 2)}"
 
 
 def describe_split(result: Result, finding: Finding) -> str:
@@ -137,4 +159,6 @@ def describe_split(result: Result, finding: Finding) -> str:
     name = f"{place(node.path)}{whose}, {rule(node.split)},"
     if finding.rule == "unproven":
         return f"{name} could be noise ({evidence(node)})."
+    if is_only_unsearched(node):
+        return f"{name} is fragile: an untried grouping of levels might serve as well."
     return f"{name} is {node.verdict} (strength {wording.strength(node.strength)})."
