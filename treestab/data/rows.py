@@ -53,7 +53,7 @@ class Whole:
 
     def usable(self, data: Dataset) -> Dataset:
         """These rows, less those to set aside. A row that must be wrong is an error."""
-        if not (reasons := _unusable_rows(data, self.columns.table)):
+        if not (reasons := _unusable_rows(data, self.columns)):
             return data
         unusable = np.any(list(reasons.values()), axis=0)
         if unusable.all():
@@ -69,11 +69,11 @@ class Whole:
         return replace(data, origin=origin, predictors=tuple(predictors), response=response)
 
 
-def _unusable_rows(data: Dataset, table: Table) -> dict[str, Bools]:
+def _unusable_rows(data: Dataset, columns: Columns) -> dict[str, Bools]:
     """The rows to set aside, each under one reason."""
 
     def refuse(column: Column, bad: Bools, problem: str) -> None:
-        table.refuse(column.name, np.isin(table.rows, data.rows[bad]), problem)
+        columns.table.refuse(column.name, np.isin(columns.table.rows, data.rows[bad]), problem)
 
     usable = ~blank(data.response)
     reasons = {"no response": ~usable}
@@ -87,4 +87,7 @@ def _unusable_rows(data: Dataset, table: Table) -> dict[str, Bools]:
         reasons["no exposure"] = usable & ~(exposure.values > 0)
         problem = "the exposure is zero or missing, but the response is not zero. Correct one."
         refuse(exposure, reasons["no exposure"] & (data.response.values != 0), problem)
+        usable = usable & ~reasons["no exposure"]
+    if columns.needs.like == "rpart" and data.predictors and not weight:  # as rpart does
+        reasons["no predictors"] = usable & np.all(list(map(blank, data.predictors)), axis=0)
     return {reason: rows for reason, rows in reasons.items() if rows.any()}
