@@ -28,6 +28,8 @@ def overlay(weaker: Values, stronger: Values, options: Mapping[str, Option]) -> 
 
 def uncontradicted(weaker: Values, stronger: Values, options: Mapping[str, Option]) -> Values:
     contradicted = {*_refused_together(weaker, stronger, options), *_other_format(weaker, stronger)}
+    if "loss" in weaker and stronger.get("loss", weaker["loss"]) != weaker["loss"]:
+        contradicted.add("power")  # it is a part of the loss that is replaced
     kept = {name: value for name, value in weaker.items() if name not in contradicted}
     return _without_recast_columns(kept, stronger)
 
