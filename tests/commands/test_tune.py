@@ -13,7 +13,9 @@ from benchmarks.shapes import table
 from tests.awkward import awkward
 from tests.work.helpers import eager_workers
 from treestab.analysis.fitted import Fitted
+from treestab.commands.tune.result import Candidate
 from treestab.options.model import LOSSES, Model
+from treestab.render.views.tune import against_one_leaf
 from treestab.tree.forest import Predictors
 
 GRIDS = [
@@ -201,3 +203,12 @@ def test_bad_options(cli, words, message):
     ran = cli(f"tune data.csv {words}")
     assert ran.code == 2
     assert message in ran.said
+
+
+@pytest.mark.parametrize(
+    ("skill", "words"),
+    [(-0.01, "is no better"), (0.009, "is no better"), (0.015, "probably beats"), (0.021, "beats")],
+)
+def test_the_words_for_a_lead_follow_its_standard_error(skill, words):
+    candidate = Candidate({}, Model(), 4, 2, 1 - skill, 0.1, skill, 0.01, 0.0, 0)
+    assert against_one_leaf(candidate).startswith(words)

@@ -43,6 +43,10 @@ class Candidate:
         """Whether it beats a single leaf by more than one standard error."""
         return self.skill > self.skill_se + TIE
 
+    @property
+    def has_clear_skill(self) -> bool:
+        return self.skill > CLEAR_LEAD * self.skill_se + TIE
+
     def value_of(self, option: str) -> float | None:
         value: float | None = getattr(self.model, option)
         return value

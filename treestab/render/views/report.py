@@ -69,12 +69,10 @@ def verdict(result: ReportResult) -> Verdict:
         return Verdict("The tree is a single leaf: it predicts one value for every row.", "warn")
     if not own.has_skill:
         return Verdict("This tree predicts no better than one value for every row.", "bad")
-    text, unproven = (
-        "This tree predicts better than one value for every row",
-        effects.count("unproven"),
-    )
-    if not unproven:
-        return Verdict(f"{text}, and every split is real.", "good")
+    predicts = "predicts" if own.has_clear_skill else "probably predicts"
+    text = f"This tree {predicts} better than one value for every row"
+    if not (unproven := effects.count("unproven")):
+        return Verdict(f"{text}, and every split is real.", tune.tone_of(own))
     which = f"{unproven:,} of its {len(effects):,} splits" if len(effects) > 1 else "its split"
     return Verdict(f"{text}, but {which} could be noise.", "warn")
 
@@ -95,9 +93,9 @@ def _skill(result: ReportResult) -> Answer:
         f"Held out in {tune.folds(result.tune)}, its error is {tune.share(abs(own.skill))} "
         f"{direction} than a single leaf's, with a standard error of {tune.share(own.skill_se)}."
     )
-    if own.has_skill:
-        return Answer(question, f"Yes, by {tune.share(own.skill)}", detail, "good")
-    return Answer(question, "No", detail, "bad")
+    answer = "Yes" if own.has_clear_skill else "Probably"
+    headline = f"{answer}, by {tune.share(own.skill)}" if own.has_skill else "No"
+    return Answer(question, headline, detail, tune.tone_of(own))
 
 
 def _real(tree: TreeView) -> Answer:

@@ -55,10 +55,17 @@ def against_one_leaf(candidate: Candidate) -> str:
     direction = "lower" if candidate.skill > 0 else "higher"
     figures = f"its held-out error is {share(abs(candidate.skill))} {direction}"
     if candidate.has_skill:
-        return f"beats a single leaf: {figures} (standard error {share(candidate.skill_se)})"
+        beats = "beats" if candidate.has_clear_skill else "probably beats"
+        return f"{beats} a single leaf: {figures} (standard error {share(candidate.skill_se)})"
     if candidate.skill > 0:
         figures += f", which is within its standard error of {share(candidate.skill_se)}"
     return f"is no better than a single leaf: {figures}"
+
+
+def tone_of(candidate: Candidate) -> Tone:
+    if candidate.has_clear_skill:
+        return "good"
+    return "warn" if candidate.has_skill else "bad"
 
 
 def own_standing(result: TuneResult, name: str = "Your tree") -> tuple[str, Tone]:
@@ -67,7 +74,7 @@ def own_standing(result: TuneResult, name: str = "Your tree") -> tuple[str, Tone
     if own.leaves == 1:
         return f"{name} is a single leaf.", "warn"
     text = f"{name}, with {size(own)}, {against_one_leaf(own)}."
-    return text, "good" if own.has_skill else "bad"
+    return text, tone_of(own)
 
 
 def verdict(result: TuneResult) -> Verdict:
@@ -86,7 +93,7 @@ def verdict(result: TuneResult) -> Verdict:
         text, tone = own_standing(result)
         return Verdict(f"{text} {advice}{caveat}", tone)
     standing = f" It {against_one_leaf(chosen)}." if chosen.leaves > 1 else ""
-    return Verdict(advice + standing + caveat, "good" if chosen.has_skill else "bad")
+    return Verdict(advice + standing + caveat, tone_of(chosen))
 
 
 def marks(result: TuneResult, position: int) -> str:
@@ -140,11 +147,11 @@ def table(result: TuneResult, full: bool) -> Grid:
     notes = [f"Error and SE are in {SCALES.get(power, f'units of 1e{power}')}."] if power else []
     if hidden := len(result.candidates) - len(shown):
         notes.append(f"{count(hidden, 'larger tree')} did no better; --full shows them.")
-    tones = [_tone(result, position) for position in shown]
+    tones = [_line_tone(result, position) for position in shown]
     return Grid(headers, "r" * (len(headers) - 1) + "l", cells, tones, " ".join(notes))
 
 
-def _tone(result: TuneResult, position: int) -> Tone:
+def _line_tone(result: TuneResult, position: int) -> Tone:
     if position == result.recommended:
         return "good"
     return "strong" if position == result.own else "plain"
