@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treestab.arrays import Ints
-from treestab.data.dataset import Dataset
+from treestab.data.dataset import Column, Dataset
 from treestab.errors import InputError
 
 
@@ -16,9 +16,7 @@ class Grouping(NamedTuple):
     of_row: Ints
 
     @classmethod
-    def of(cls, data: Dataset) -> "Grouping":
-        column = data.groups
-        assert column
+    def of(cls, data: Dataset, column: Column) -> "Grouping":
         if len(gaps := np.flatnonzero(np.isnan(column.values))):
             raise InputError(
                 f"Row {data.rows[gaps[0]]} has no {column.name!r}, and --group needs one in "

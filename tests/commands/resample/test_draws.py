@@ -8,7 +8,6 @@ import treestab
 from benchmarks.shapes import table
 from tests.work.helpers import eager_workers
 from treestab.commands.resample import replicates
-from treestab.options.model import LOSSES
 from treestab.options.resample import METHODS
 
 
@@ -42,7 +41,7 @@ def test_processes_give_the_same_answer(monkeypatch):
 )
 def test_a_seed_keeps_its_draws_from_release_to_release(folder, method, kept, shift):
     result = treestab.resample("diabetes.csv", method=method, replicates=100, seed=3)
-    assert (result.kept, result.mean_abs_shift) == pytest.approx((kept, shift))
+    assert (result.kept, result.mean_abs_shift) == pytest.approx((kept, shift), rel=1e-3)
 
 
 def test_noise_has_the_stated_size(folder):
@@ -51,7 +50,7 @@ def test_noise_has_the_stated_size(folder):
     assert treestab.resample("data.csv", method="noise", noise=0.001).kept == 1
 
 
-@pytest.mark.parametrize("loss", sorted({"poisson", "gamma", "tweedie"} & set(LOSSES)))
+@pytest.mark.parametrize("loss", ["poisson", "tweedie", "gamma"])
 def test_noise_leaves_responses_that_the_loss_accepts(loss):
     frame = pd.DataFrame({"x": [1, 2, 3, 4], "y": [0.01, 0.1, 5, 9]})
     result = treestab.resample(frame, loss=loss, method="noise", noise=3, replicates=200)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treestab.analysis.grouping import Grouping
-from treestab.arrays import Array, Floats, Ints, ratio
+from treestab.arrays import Array, Floats, Ints
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
 from treestab.options.resample import DEFAULT_FRACTION, DEFAULT_NOISE, Resampling
@@ -44,7 +44,7 @@ class Sampler:
                 spread = float(data.response.values.std())
                 resampling = replace(resampling, noise=DEFAULT_NOISE * spread)
         if data.groups:
-            names, group_of_row = Grouping.of(data)
+            names, group_of_row = Grouping.of(data, data.groups)
             in_order = np.array(sorted(range(len(names)), key=names.__getitem__))
             units = np.argsort(in_order)[group_of_row]
         else:
@@ -94,9 +94,8 @@ class Sampler:
         """The targets (samples, rows), each still one that the loss accepts."""
         target, loss = self.training.cases.target, self.training.loss
         deviation = (self.resampling.noise or 0.0) / self.exposure
-        if getattr(loss, "allows_lowest", True):
+        if loss.lowest_response <= 0:
             return np.maximum(target + deviation * normal, loss.lowest_response)
-        # No response may reach the bound, so the noise is lognormal, with the same mean and spread.
-        above = target - loss.lowest_response
-        variance = np.log1p(ratio(deviation, above) ** 2)
-        return loss.lowest_response + above * np.exp(np.sqrt(variance) * normal - variance / 2)
+        # Responses must stay above 0, so the noise is lognormal, with the same mean and spread.
+        variance = np.log1p((deviation / target) ** 2)
+        return np.asarray(target * np.exp(np.sqrt(variance) * normal - variance / 2))

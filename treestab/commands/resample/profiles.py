@@ -27,6 +27,5 @@ def merge_rows(records: Records, tree: Tree) -> tuple[Profiles, Ints]:
     runs = Groups.of_equal(hashes[order], *(cells[order].view(np.int64) for cells in columns))
     profile_of_row = np.empty(len(records), dtype=np.intp)
     profile_of_row[order] = runs.owners()
-    examples = order[runs.starts]
-    predictors = Predictors([column.take(examples) for column in records.predictors], len(runs))
+    predictors = Predictors.of(records).take(order[runs.starts])
     return Profiles(predictors, runs.counts, tree.leaves_of(predictors)), profile_of_row

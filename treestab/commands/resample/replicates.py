@@ -1,6 +1,6 @@
 """Growing the trees of some samples, and reducing them to what the result needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from treestab.commands.resample.draws import Sampler
 from treestab.commands.resample.profiles import Profiles
 from treestab.commands.resample.splits import SampleSplits, reachable_splits
 from treestab.comparison.compare import FLIP, compare
-from treestab.comparison.overlap import Overlap
+from treestab.comparison.overlap import Cells, Overlap
 from treestab.tree.forest import Forest
 from treestab.tree.grow import grow
 from treestab.tree.tree import Tree
@@ -49,9 +49,7 @@ class Resampler:
     def run(self, samples: range) -> Replicates:
         forest, data = grow(*self.sampler.draw(samples)).pruned(), self.tables[0]
         nodes, leaves = forest.nodes, [forest.leaves_of(table.predictors) for table in self.tables]
-        overlap = Overlap.of_leaves(
-            self.tree, forest, data.leaves.repeat(data.rows), leaves[0].repeat(data.rows, axis=1)
-        )
+        overlap = Overlap.of_leaves(self.tree, forest, data.leaves, leaves[0], data.rows)
         pairs = compare(self.tree, forest, overlap).pairs
 
         splits, turns = reachable_splits(forest)
@@ -77,11 +75,14 @@ class Resampler:
         def pairs(counts: Ints | Floats | int) -> Floats:
             return np.asarray(counts * (counts - 1.0) / 2)
 
-        leaves, trees = np.flatnonzero(~forest.nodes.is_split), len(forest.roots)
-        cells, tree = overlap.cells(leaves), forest.nodes.tree[leaves]
-        together = np.bincount(tree[cells.set], pairs(cells.count), trees)
-        new = np.bincount(tree, pairs(np.bincount(cells.set, cells.count, len(leaves))), trees)
-        old = pairs(self.tree.nodes.rows[self.tree.leaves]).sum()
+        data, nodes, trees = self.tables[0], forest.nodes, len(forest.roots)
+        leaves = np.flatnonzero(~nodes.is_split)
+        cells = overlap.cells(leaves)
+        # Under surrogates, the rows that stay at a split count as one more leaf.
+        cells = Cells.concat([replace(cells, set=leaves[cells.set]), overlap.stayed])
+        together = np.bincount(nodes.tree[cells.set], pairs(cells.count), trees)
+        new = np.bincount(nodes.tree, pairs(np.bincount(cells.set, cells.count, len(nodes))), trees)
+        old = pairs(np.bincount(data.leaves, data.rows)).sum()
         by_chance = old * new / max(float(pairs(self.tree.nodes.rows[0])), 1)
         room = (old + new) / 2 - by_chance
         return np.asarray(np.divide(together - by_chance, room, out=np.ones(trees), where=room > 0))
