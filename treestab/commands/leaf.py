@@ -15,7 +15,7 @@ from treestab.arrays import Floats, Ints
 @dataclass(frozen=True)
 class Against:
     value: float | str
-    loss: float  # infinite for a rate of 0 where there are claims
+    loss: float  # infinite if the prediction rules out a response, as a rate of 0 does a claim
     extra: float
 
 

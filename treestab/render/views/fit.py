@@ -24,6 +24,7 @@ def body(result: FitResult, full: bool) -> Iterator[Block]:
     tree, values = result.tree, Values(result.data)
     yield verdict(result)
     if result.candidates is None:
+        yield segments.table(tree, result.data, full)
         return
     yield Paragraph(f"{_lead(tree)} {_splits_below(tree)}".rstrip())
     yield Heading("Tree (rows that meet a rule go left)")

@@ -62,9 +62,12 @@ def body(result: LeafResult, full: bool) -> Iterator[Block]:
 
 def _cost(result: LeafResult, against: Against, values: Values) -> str:
     other = against.value if isinstance(against.value, str) else values(against.value)
-    text = f"Predicting {other} has {result.words.total} {number(against.loss)}"
     if np.isinf(against.loss):
-        return f"{text}, since a rate of 0 rules out the counts that were seen."
+        return (
+            f"Predicting {other} has infinite {result.words.total}, since it rules out responses "
+            "that were seen."
+        )
+    text = f"Predicting {other} has {result.words.total} {number(against.loss)}"
     text += f", which is {number(abs(against.extra))} {'less' if against.extra < 0 else 'more'}"
     if formula := result.words.extra_cost:
         assert isinstance(result.value, float) and isinstance(against.value, float)
