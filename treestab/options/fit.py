@@ -11,7 +11,7 @@ File = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Saving:
-    save: File | None = option(  # noqa: RUF009  (a path is immutable)
+    save: File | None = option(
         None,
         "FILE",
         "Write the tree there, for `update` and `predict`.",

@@ -1,6 +1,6 @@
 """A tree as one SQL CASE expression."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import timedelta
 from itertools import groupby
 
@@ -10,7 +10,7 @@ from treestab.data.dataset import Column
 from treestab.errors import InputError
 from treestab.plain import visible
 from treestab.saved.result import TreeResult
-from treestab.saved.rules import Rule
+from treestab.saved.rules import Condition, Rule
 from treestab.saved.write import EPOCH
 
 # Databases with no Boolean type hold these as digits, and the others accept the digits too.
@@ -27,36 +27,75 @@ def to_sql(result: Result) -> str:
     tree = result.saved
     columns = {column.name: column for column in tree.columns.predictors}
     left_turns: dict[str, list[str]] = {tree.nodes[0].path: []}
-    lines = []
+    whens: list[tuple[list[str], Value]] = []
     for node in tree.nodes:
         tests = left_turns.pop(node.path)
-        if node.rule:
-            left, right = node.children
-            test = _goes_left(node.rule, columns, tree.model.upper_takes_equal)
-            left_turns |= {left: [*tests, test], right: tests}
-        elif tests:
-            lines.append("WHEN " + "\n    AND ".join(tests) + f"\n    THEN {_value(node.value)}")
-        else:
-            # A CASE needs a WHEN, even for a tree that is one leaf.
-            lines.append(("ELSE " if lines else "WHEN 1 = 1 THEN ") + _value(node.value))
-    return "CASE\n" + "".join(f"  {line}\n" for line in lines) + "END\n"
+        if node.rule is None:
+            whens.append((tests, node.value))
+            continue
+        rule, (left, right) = (
+            _Tests(node.rule, columns, tree.model.upper_takes_equal),
+            node.children,
+        )
+        if node.rule.unseen == "stays":
+            whens.append(([*tests, rule.stays()], node.value))
+        left_turns |= {left: [*tests, rule.goes_left()], right: tests}
+
+    *others, (_, last) = whens
+    lines = [
+        "  WHEN " + "\n    AND ".join(tests) + f"\n    THEN {_value(value)}"
+        for tests, value in others
+    ]
+    # A CASE needs a WHEN, even for a tree that is one leaf.
+    lines.append(("  ELSE " if others else "  WHEN 1 = 1 THEN ") + _value(last))
+    return "\n".join(["CASE", *lines, "END", ""])
 
 
-def _goes_left(rule: Rule, columns: dict[str, Column], upper_takes_equal: bool) -> str:
-    """A test that is true for a row that goes left, and false or null for any other."""
-    column = columns[rule.column]
-    name, gaps_go_left = _name(rule.column), (rule.missing or rule.unseen) == "left"
-    if rule.threshold is not None:
-        test = f"{name} {_below(column, rule.threshold, upper_takes_equal)}"
-    elif rule.levels is None:
-        test = f"{name} IS NOT NULL"
-    elif column.kind == "ordered" or rule.unseen == "right":
-        test = f"{name} IN {_listed(rule.levels, column)}" if rule.levels else "1 = 0"
-    elif rule.right_levels:
-        test = f"{name} NOT IN {_listed(rule.right_levels, column)}"
-    else:
-        test = f"{name} IS NOT NULL"
-    return f"({test} OR {name} IS NULL)" if gaps_go_left else test
+@dataclass(frozen=True)
+class _Tests:
+    """Each test is true for the rows that it names, and false or null for the others."""
+
+    rule: Rule
+    columns: dict[str, Column]
+    upper_takes_equal: bool
+
+    def goes_left(self) -> str:
+        condition, unseen = self.rule.condition, self.rule.unseen
+        if self.rule.surrogates or unseen == "stays":
+            return f"{self._side()} = 'left'"
+        test = self._meets(condition)
+        if unseen == "left" and self.columns[condition.column].kind == "categorical":
+            test = f"NOT ({self._fails(condition)})"
+        if (condition.missing or unseen) == "left":
+            return f"({test} OR {_name(condition.column)} IS NULL)"
+        return test
+
+    def stays(self) -> str:
+        return f"{self._side()} = 'stays'"
+
+    def _side(self) -> str:
+        """The side that the first of the condition and its surrogates to place a row gives it."""
+        tried = [(self.rule.condition, False)]
+        tried += [(each.condition, each.is_reversed) for each in self.rule.surrogates]
+        lines = []
+        for condition, is_reversed in tried:
+            if_met, if_not = ("right", "left") if is_reversed else ("left", "right")
+            lines.append(f"WHEN {self._meets(condition)} THEN '{if_met}'")
+            lines.append(f"WHEN {self._fails(condition)} THEN '{if_not}'")
+        return "\n      ".join(["CASE", *lines, f"ELSE '{self.rule.unseen}' END"])
+
+    def _meets(self, condition: Condition) -> str:
+        column = self.columns[condition.column]
+        if condition.levels is not None:
+            return _among(column, condition.levels)
+        if condition.threshold is None:
+            return f"{_name(column.name)} IS NOT NULL"
+        return f"{_name(column.name)} {_below(column, condition.threshold, self.upper_takes_equal)}"
+
+    def _fails(self, condition: Condition) -> str:
+        if condition.levels is None:
+            return f"NOT ({self._meets(condition)})"
+        return _among(self.columns[condition.column], condition.right_levels)
 
 
 def _below(column: Column, threshold: float, upper_takes_equal: bool) -> str:
@@ -69,11 +108,13 @@ def _below(column: Column, threshold: float, upper_takes_equal: bool) -> str:
     return f"{sign} {_text(moment.removesuffix(' 00:00:00') if upper_takes_equal else moment)}"
 
 
-def _listed(levels: Iterable[str], column: Column) -> str:
-    spellings = list(levels)
+def _among(column: Column, levels: tuple[str, ...]) -> str:
+    name = _name(column.name)
+    if not levels:
+        return f"{name} <> {name}"  # like IN, it is null for a gap
     if all(level.lower() in TRUTHS for level in column.levels):
-        spellings += [TRUTHS[level.lower()] for level in levels]
-    return f"({', '.join(map(_text, spellings))})"
+        levels += tuple(TRUTHS[level.lower()] for level in levels)
+    return f"{name} IN ({', '.join(map(_text, levels))})"
 
 
 def _value(value: Value) -> str:

@@ -4,25 +4,21 @@ import hashlib
 import json
 import os
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from treestab.analysis.inputs import Profile
-from treestab.analysis.splits import Value
 from treestab.data.dataset import Column, Dataset, Kind, Origin
-from treestab.errors import InputError, suggest
-from treestab.options.declare import declarations
-from treestab.options.model import DEPTH_LIMIT, Model
+from treestab.errors import InputError
+from treestab.options.model import Model
 from treestab.options.reading import Reading
 from treestab.saved.entries import Entry, is_number, repeated, without_repeats
-from treestab.saved.rules import SIDES, Rule
-from treestab.saved.tree import SavedNode, SavedTree
-from treestab.saved.write import FILE_OPTIONS, FORMAT, VERSION, seconds_of
+from treestab.saved.read_nodes import read_cell, read_nodes
+from treestab.saved.tree import SavedTree
+from treestab.saved.write import FILE_OPTIONS, FORMAT, SETTINGS, VERSION
 from treestab.tree.losses import loss_for
-from treestab.tree.tree import ROOT
 
 SECTIONS = (
     "format",
@@ -38,8 +34,6 @@ SECTIONS = (
 ROLES = ("target", "classes", "weight", "exposure", "id", "label", "set_aside")
 SPELLINGS = ("decimal", "date_orders", "first_years", "missing_words")
 PREDICTOR_KEYS = ("name", "kind", "gaps", "range", "lone_levels", "levels")
-NODE_KEYS = ("path", "split", "rows", "weight", "value", "loss")
-RULE_KEYS = ("column", "threshold", "levels", "right_levels", "missing", "unseen")
 KINDS = ("numeric", "date", "ordered", "categorical")
 NO_ROWS = np.zeros(0)
 
@@ -84,8 +78,8 @@ def _tree(file: Entry, origin: Origin) -> SavedTree:
     ]
     origin = _with_spellings(origin, file.entry("spellings", SPELLINGS), roles.entry("set_aside"))
     columns = _columns(roles, tuple(map(_predictor, described)), origin)
-    model = _model(file.entry("settings", dict(declarations(Model))), columns)
-    nodes = _in_order([_node(each, columns) for each in file.items("nodes")])
+    model = _model(file.entry("settings", SETTINGS), columns)
+    nodes = read_nodes(file.items("nodes"), columns, model)
     profiles = tuple(
         _profile(entry, column, nodes[0].rows)
         for entry, column in zip(described, columns.predictors, strict=True)
@@ -145,7 +139,7 @@ def _profile(entry: Entry, column: Column, rows: int) -> Profile:
         return Profile(rows, gaps, levels=column.levels, lone_levels=lone_levels)
     if not entry.has("range"):
         return Profile(rows, gaps)
-    match [_cell(column, end) for end in entry.items("range")]:
+    match [read_cell(column, end) for end in entry.items("range")]:
         case [float(low), float(high)] if low <= high:
             return Profile(rows, gaps, range=(low, high))
     raise entry.wrong("range", "the lowest value and then the highest")
@@ -180,114 +174,3 @@ def _reading(stored: Entry, roles: Entry, columns: Dataset) -> Reading:
         exposure=roles.optional_text("exposure"),
         **options,
     )
-
-
-def _node(content: object, columns: Dataset) -> SavedNode:
-    unnamed = Entry(content, "a node")
-    path = unnamed.text("path")
-    if path != ROOT and not (0 < len(path) <= DEPTH_LIMIT and set(path) <= set("LR")):
-        raise unnamed.wrong("path", f'"root", or up to {DEPTH_LIMIT} steps such as "LR"')
-    entry, rule = Entry(content, f"node {path}", NODE_KEYS), None
-    if entry.has("split"):
-        rule = _rule(Entry(entry.content["split"], f"the split of node {path}", RULE_KEYS), columns)
-    return SavedNode(
-        path=path,
-        rule=rule,
-        rows=entry.count("rows", 1),
-        weight=entry.number("weight", 0),
-        value=_value(entry, columns.response.levels),
-        loss=entry.number("loss", 0),
-    )
-
-
-def _value(node: Entry, classes: tuple[str, ...]) -> Value:
-    if not classes:
-        return node.number("value")
-    entry = Entry(node.content.get("value"), f"the value of {node.where}", classes)
-    shares = {name: entry.number(name, 0) for name in classes}
-    if abs(sum(shares.values()) - 1) > 0.01:
-        raise entry.error(f"the shares add up to {sum(shares.values()):g}, and not to 1.")
-    return shares
-
-
-def _rule(entry: Entry, columns: Dataset) -> Rule:
-    predictors = {column.name: column for column in columns.predictors}
-    if (name := entry.text("column")) not in predictors:
-        raise entry.error(f"{name!r} is not one of the predictors. {suggest(name, predictors)}")
-    column, sides = predictors[name], tuple(SIDES)
-    missing = entry.choice("missing", sides) if entry.has("missing") else None
-    rule = Rule(name, entry.choice("unseen", sides), missing=missing)
-
-    if column.kind == "categorical" or (column.kind == "ordered" and entry.has("levels")):
-        return _with_levels(rule, entry, column)
-    if entry.has("levels") or entry.has("right_levels"):
-        raise entry.error(f"{name!r} is {column.kind}, so it takes a 'threshold' and no levels.")
-    if not entry.has("threshold"):
-        if "threshold" not in entry.content or missing != "right":
-            raise entry.error(
-                f"{name!r} needs a 'threshold'. To part present values from gaps, give "
-                '"threshold": null and "missing": "right".'
-            )
-        return rule
-    if column.kind == "ordered":
-        raise entry.error(f"{name!r} is ordered, so it takes 'levels' and no 'threshold'.")
-    if (threshold := _cell(column, entry.content["threshold"])) is None:
-        is_date = column.kind == "date"
-        raise entry.wrong("threshold", 'a date such as "2025-12-31"' if is_date else "a number")
-    return replace(rule, threshold=threshold)
-
-
-def _with_levels(rule: Rule, entry: Entry, column: Column) -> Rule:
-    if entry.has("threshold"):
-        raise entry.error(f"{column.name!r} is {column.kind}, so it takes no 'threshold'.")
-    left, right, known = entry.names("levels"), entry.names("right_levels"), set(column.levels)
-    for level in (*left, *right):
-        if level not in known:
-            raise entry.error(
-                f"{level!r} is not among the levels of the predictor {column.name!r}. "
-                f"{suggest(level, column.levels)}"
-            )
-    if (both := repeated((*left, *right))) is not None:
-        raise entry.error(f"{both!r} is in both 'levels' and 'right_levels'.")
-    if column.kind == "ordered":
-        lower, upper = column.levels[: len(left)], column.levels[len(left) :]
-        if not (left and right and set(left) == set(lower) and set(right) == set(upper)):
-            raise entry.error(
-                f"{column.name!r} is ordered, so 'levels' must be its lowest levels and "
-                "'right_levels' all the others."
-            )
-    return replace(rule, levels=left, right_levels=right)
-
-
-def _cell(column: Column, stored: Any) -> float | None:
-    """A number, or a date's seconds; None if it is neither."""
-    if column.kind != "date":
-        return float(stored) if is_number(stored) else None
-    try:
-        if isinstance(stored, str):
-            return seconds_of(datetime.fromisoformat(stored))
-        if isinstance(stored, dict) and list(stored) == ["seconds"]:
-            is_a_date = seconds_of(datetime.min) <= stored["seconds"] < seconds_of(datetime.max)
-            return float(stored["seconds"]) if is_a_date else None
-    except (ValueError, TypeError):  # no date, or one with a time zone
-        return None
-    return None
-
-
-def _in_order(nodes: list[SavedNode]) -> tuple[SavedNode, ...]:
-    """Depth first, once it is sure that they make one tree."""
-    if (path := repeated(node.path for node in nodes)) is not None:
-        raise InputError(f"node {path} is listed twice.")
-    unreached = {node.path: node for node in nodes}
-    ordered, pending = [], [ROOT]
-    while pending:
-        if (path := pending.pop()) not in unreached:
-            raise InputError(f"node {path} is missing. A tree has a root, and a split two sides.")
-        ordered.append(node := unreached.pop(path))
-        pending += reversed(node.children) if node.rule else []
-    if unreached:
-        raise InputError(
-            f"no split leads to node {min(unreached, key=len)}. Delete the nodes below a split "
-            "that was removed."
-        )
-    return tuple(ordered)

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treestab.analysis.inputs import Profile
-from treestab.analysis.splits import Value, split_at, value_of
+from treestab.analysis.splits import SIDES, Value, split_at, value_of
 from treestab.data.dataset import Dataset
 from treestab.options.model import Model
 from treestab.options.reading import Reading
-from treestab.saved.rules import Rule, encoded
-from treestab.tree.forest import Forest, Nodes
+from treestab.saved.rules import Condition, Rule, StandIn, encoded
+from treestab.tree.forest import Forest, Nodes, Predictors
 from treestab.tree.losses.base import Summary
 from treestab.tree.rules import LevelOrders
-from treestab.tree.tree import ROOT, Tree
+from treestab.tree.tree import ROOT, Placement, Tree
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,9 @@ class SavedTree:
         """From a tree and the data that it was fitted to."""
 
         def saved(node: int) -> SavedNode:
-            rule = None
-            if split := split_at(data, tree.forest, node):
-                unseen_go_left = tree.forest.unseen_go_left(np.array(node))
-                rule = Rule.of(split, "left" if unseen_go_left else "right")
             return SavedNode(
                 path=tree.paths[node],
-                rule=rule,
+                rule=_rule_at(tree, data, node),
                 rows=int(tree.nodes.rows[node]),
                 weight=float(tree.nodes.weight[node]),
                 value=value_of(data.response, tree.nodes.value[node]),
@@ -80,8 +76,11 @@ class SavedTree:
             return ()
         return ("The tree is the last step of a Pipeline, so its rows must be preprocessed first.",)
 
-    def structure(self, data: Dataset | None = None) -> Tree:
-        """The tree that routes rows with the levels and classes of `data`, or else its own."""
+    def structure(self, data: Dataset | None = None, orders: LevelOrders | None = None) -> Tree:
+        """The tree that routes rows with the levels and classes of `data`, or else its own.
+
+        Its categorical rules point into `orders`, if that is given.
+        """
         data = self.columns if data is None else data
         saved = self.nodes
 
@@ -105,6 +104,38 @@ class SavedTree:
                 nodes.left[index], nodes.right[index] = (position[path] for path in node.children)
                 nodes.rule[index] = len(rules)
                 rules.append(node.rule)
-        orders, roots = LevelOrders(), np.zeros(1, dtype=np.intp)
-        routed = encoded(rules, data.predictors, orders)
-        return Tree(Forest(nodes, roots, routed, orders, self.model.upper_takes_equal))
+        orders, roots = orders or LevelOrders(), np.zeros(1, dtype=np.intp)
+        routed, surrogates = encoded(rules, data.predictors, orders)
+        forest = Forest(nodes, roots, routed, orders, self.model.upper_takes_equal)
+        tree = Tree(
+            replace(forest, surrogates=surrogates) if self.model.uses_surrogates else forest
+        )
+        if len(data):
+            _find_neighbours(tree, data)
+        return tree
+
+
+def _rule_at(tree: Tree, data: Dataset, node: int) -> Rule | None:
+    if (split := split_at(data, tree.forest, node)) is None:
+        return None
+    in_fit = split.unseen
+    if tree.forest.surrogates:
+        in_fit = SIDES[int(tree.forest.surrogates.majority[tree.nodes.rule[node]])]
+    surrogates = tuple(
+        StandIn(Condition.of(each.split), each.is_reversed, each.agreement)
+        for each in split.surrogates
+    )
+    return Rule(
+        Condition.of(split), split.unseen, surrogates, None if in_fit == split.unseen else in_fit
+    )
+
+
+def _find_neighbours(tree: Tree, data: Dataset) -> None:
+    """Note each node's values on either side of its threshold, by which it is printed briefly."""
+    rules, placement = tree.forest.rules, Placement(tree, tree.leaves_of(Predictors.of(data)))
+    for node, rule in zip(tree.splits, tree.nodes.rule[tree.splits], strict=True):
+        rows, threshold = placement.rows_of(np.array([node])).rows, rules.threshold[rule]
+        cells = data.predictors[rules.column[rule]].values[rows]
+        lower, upper = cells[cells <= threshold], cells[cells >= threshold]
+        if len(lower) and len(upper):
+            rules.below[rule], rules.above[rule] = lower.max(), upper.min()

@@ -9,15 +9,17 @@ from typing import Any
 from treestab.analysis.inputs import Profile
 from treestab.data.dataset import Column
 from treestab.files import write_atomically
-from treestab.options.declare import declarations, values_of
+from treestab.options.declare import declarations
+from treestab.options.model import Model
 from treestab.options.reading import Reading
-from treestab.saved.rules import Rule
+from treestab.saved.rules import Condition, Rule
 from treestab.saved.tree import SavedTree
 
 FORMAT, VERSION = "treestab-tree", 1
 EPOCH = datetime(1970, 1, 1)
 # The options that say how a file is written. The others give roles, which the file holds by name.
 FILE_OPTIONS = {name: each for name, each in declarations(Reading) if each.group == "Reading"}
+SETTINGS = (*dict(declarations(Model)), "float32")
 
 Json = dict[str, Any]
 
@@ -50,7 +52,7 @@ def _document(tree: SavedTree) -> Json:
         "first_years": dict(origin.first_years),
         "missing_words": origin.missing_words,
     }
-    settings = values_of(tree.model).items()
+    settings = {name: getattr(tree.model, name) for name in SETTINGS}.items()
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -90,16 +92,24 @@ def _predictor(column: Column, profile: Profile) -> Json:
 
 
 def _rule(rule: Rule, columns: dict[str, Column]) -> Json:
-    entry: Json = {"column": rule.column}
-    if rule.levels is not None:
-        entry |= {"levels": rule.levels, "right_levels": rule.right_levels}
-    elif rule.threshold is not None:
-        entry["threshold"] = _cell(columns[rule.column], rule.threshold)
+    entry = _condition(rule.condition, columns) | {"unseen": rule.unseen}
+    surrogates = [
+        _condition(each.condition, columns)
+        | {"reversed": each.is_reversed, "agreement": each.agreement}
+        for each in rule.surrogates
+    ]
+    return entry | _filled({"unseen_in_fit": rule.unseen_in_fit, "surrogates": surrogates})
+
+
+def _condition(condition: Condition, columns: dict[str, Column]) -> Json:
+    entry: Json = {"column": condition.column}
+    if condition.levels is not None:
+        entry |= {"levels": condition.levels, "right_levels": condition.right_levels}
+    elif condition.threshold is not None:
+        entry["threshold"] = _cell(columns[condition.column], condition.threshold)
     else:
         entry["threshold"] = None
-    if rule.missing:
-        entry["missing"] = rule.missing
-    return entry | {"unseen": rule.unseen}
+    return entry | _filled({"missing": condition.missing})
 
 
 def _cell(column: Column, value: float) -> float | str | Json:

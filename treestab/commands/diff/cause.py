@@ -45,7 +45,8 @@ def explain(
         [table.loss_under(rows_of, split.tree.forest, node)[0] for table, rows_of in sides]
         for split, node in sides
     ]
-    cause = None if step.change == "relabel" else _cause(before, after, pool, refresh, step)
+    is_sought = step.change != "relabel" and refresh.in_pool.changes.size > 0
+    cause = _cause(before, after, pool, refresh, step) if is_sought else None
     return Explanation(step, np.array(scores), cause)
 
 

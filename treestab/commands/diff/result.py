@@ -13,6 +13,7 @@ from treestab.analysis.treediff import TreeDiff
 from treestab.arrays import Floats, Ints
 from treestab.commands.diff import unusual
 from treestab.commands.diff.cause import Cause, Explanation, explain
+from treestab.commands.diff.fits import both_fits
 from treestab.commands.diff.pool import Refresh
 from treestab.data.dataset import Dataset
 from treestab.options.gates import Gates
@@ -43,11 +44,6 @@ class DiffResult(TreeDiff):
     def cause(self) -> Cause | None:
         """That of the first explanation."""
         return self.explanations[0].cause if self.explanations else None
-
-    @property
-    def max_shift(self) -> float:
-        """Over the old rows and the new ones, as `--max-shift` judges it."""
-        return max(rows.shift.max for rows in (self.judged, self.new_rows) if rows)
 
     @property
     def added(self) -> int:
@@ -90,8 +86,7 @@ class DiffResult(TreeDiff):
 def diff(old: Dataset, new: Dataset, model: Model, by_id: bool, seed: int) -> DiffResult:
     refresh, old_rows = Refresh.of(old, new, by_id), np.arange(len(old))
     pool = Fitted.of(refresh.pool, model)
-    before = Fitted(old, pool.training.take(old_rows))
-    after = Fitted(new, pool.training.take(refresh.new_rows))
+    before, after = both_fits(old, new, pool.training, refresh)
     arrived, profiles = refresh.arrived, [*map(Profile.of, old.predictors)]
     result = DiffResult.between(
         before,

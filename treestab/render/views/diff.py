@@ -76,6 +76,8 @@ def explained(result: DiffResult, explanation: Explanation, full: bool) -> Itera
     yield Grid(["", "Split", f"Old table's {loss}", f"New table's {loss}"], "wlrr", cells)
     if explanation.cause:
         yield Paragraph(cause(result, explanation.cause, full))
+    elif not result.changes.size:
+        yield Paragraph("The tables' columns are in another order, and the first wins a tie.")
     elif step.change != "relabel":
         yield Paragraph("No cause was found short of the whole refresh.")
 

@@ -1,0 +1,50 @@
+"""The library's `update`."""
+
+from typing import Unpack
+
+from treestab.api.public import public
+from treestab.api.request import Request, TableOptions, Values
+from treestab.api.trees import EarlierTree, saved_tree
+from treestab.commands.update import result as command
+from treestab.data.load import Source
+from treestab.options.fit import File
+from treestab.options.update import Updating
+
+
+@public(Updating, tree="A tree file's path, or the result of `fit` or `update`.")
+def update(
+    tree: EarlierTree,
+    data: Source,
+    y: Values | None = None,
+    *,
+    keep: float = Updating.keep,
+    save: File | None = None,
+    **options: Unpack[TableOptions],
+) -> command.UpdateResult:
+    """An approved tree on today's data, with its splits changed only on evidence.
+
+    The tree settles the roles and the settings. The result is not the greedy tree of the data.
+
+    Returns
+    -------
+    UpdateResult
+        `before` is the approved tree and `after` the updated one. `splits` says what became of
+        each approved split, and `leaves` sets each leaf's actual value against the expected one.
+        Like a fit, it has `predict(X)`, `save(path)` and `to_sql()`.
+
+    Examples
+    --------
+    >>> approved = treestab.fit("data.csv")
+    >>> result = treestab.update(approved, "data.csv", fail_on="flip")
+    >>> result.change, result.check.passed
+    ('same', True)
+    """
+    asked, approved = Updating(save=save, keep=keep), saved_tree(tree)
+    request = Request("update", options, data, writes=[save])
+    request.follow(approved.reading, approved.model)
+    with request.working():
+        today = request.load_like(data, y, approved.columns)
+        result = request.complete(command.update(approved, today, float(asked.keep)))
+    if save is not None:
+        result.save(save)
+    return result

@@ -1,0 +1,1 @@
+"""`update`: an approved tree on today's data, changed only on evidence."""

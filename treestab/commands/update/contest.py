@@ -1,0 +1,197 @@
+"""Growing a tree in which each approved split, and each approved leaf, defends its node."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treestab.analysis.fitted import Fitted
+from treestab.analysis.margins import lead_error
+from treestab.analysis.splits import Describer, Split
+from treestab.arrays import Bools, Floats, Groups, Ints
+from treestab.comparison.compare import is_material
+from treestab.data.dataset import Dataset
+from treestab.tree.forest import Predictors
+from treestab.tree.grow import Splits
+from treestab.tree.losses.base import TIE
+from treestab.tree.rules import NONE, Rules, Surrogates
+from treestab.tree.sets import RowSets
+from treestab.tree.surrogates import with_surrogates
+from treestab.tree.training import Frontier, Training
+from treestab.tree.tree import Tree
+
+
+class Contest(NamedTuple):
+    """What an approved node was up against. With no candidate at all, both are None."""
+
+    challenger: Split | None = None  # None also if the best candidate parts the rows as approved
+    lead: float | None = None
+
+
+def defend(
+    approved: Tree, data: Dataset, training: Training, keep: float
+) -> tuple[Fitted, dict[str, Contest]]:
+    """The updated tree, and the contest at each approved node that was reached, by its path.
+
+    `approved` must have the levels of `data`, and keep its level orders in `training.orders`.
+    """
+    defence = _Defence(approved, data, keep)
+    return Fitted(data, training, defence), defence.contests
+
+
+class _Partition:
+    """A way to split each node of a frontier. A node that it does not split has every row left."""
+
+    def __init__(self, frontier: Frontier, nodes: Ints, goes_left: Bools, stays: Bools) -> None:
+        """`goes_left` and `stays` are for the entries of those nodes only."""
+        sets = frontier.sets
+        self.has_rule = np.isin(np.arange(len(sets)), nodes)
+        entries = np.flatnonzero(sets.spread(self.has_rule))
+        self.goes_left = np.ones(len(sets.rows), dtype=bool)
+        self.stays = np.zeros(len(sets.rows), dtype=bool)
+        self.goes_left[entries], self.stays[entries] = goes_left, stays
+
+        sides = sets.divide(self.goes_left)
+        self.left_rows = sides.counts[: len(sets)]
+        right_rows = sides.counts[len(sets) :] - sets.sum(1 * self.stays)
+        self.smaller_side = np.minimum(self.left_rows, right_rows)
+        is_filled, (loss, weight) = sides.counts > 0, np.zeros((2, len(sides)))
+        summary = Frontier(frontier.training, RowSets(sides.rows, sides.counts[is_filled])).summary
+        loss[is_filled], weight[is_filled] = summary.loss, summary.weight
+        self.loss: Floats = loss.reshape(2, -1).sum(axis=0)
+        self.lighter_side: Floats = weight.reshape(2, -1).min(axis=0)
+
+
+class _Defence:
+    """The guide of `grow` that applies the rule in `docs/update.md`, a level at a time."""
+
+    def __init__(self, approved: Tree, data: Dataset, keep: float) -> None:
+        self._approved, self._data, self._keep = approved, data, keep
+        self._predictors = Predictors.of(data)
+        # For each node of the frontier, the approved node that defends it, or NONE.
+        self._incumbents: Ints = np.zeros(1, dtype=np.intp)
+        self.contests: dict[str, Contest] = {}
+
+    def decide(self, frontier: Frontier, depth: int, best: Splits, is_enough: Bools) -> Splits:
+        sets, model = frontier.sets, frontier.training.model
+        is_defended = self._incumbents != NONE
+        if not is_defended.any():
+            return best.take(frontier, is_enough)
+        incumbent = self._incumbent(frontier)
+        challenger, surrogates = _challenger(frontier, best)
+        would_split = np.isin(np.arange(len(sets)), best.nodes[is_enough])
+        is_intact = incumbent.smaller_side > 0
+        saving = incumbent.loss - challenger.loss
+        saving[np.abs(saving) <= TIE * frontier.summary.loss] = 0
+        lead = _lead(frontier, challenger, incumbent, saving)
+        crossed = sets.sum(1 * (challenger.goes_left != incumbent.goes_left))
+        moved = np.minimum(crossed, sets.counts - crossed)
+
+        if self._keep == 0:
+            is_allowed = incumbent.smaller_side >= model.min_leaf
+            is_allowed &= incumbent.lighter_side >= (model.min_weight or 0)
+            keeps = would_split & is_allowed & (saving == 0)
+            takes_over = would_split & ~keeps
+        else:
+            wins = challenger.has_rule & (lead > self._keep)
+            is_leaf = is_defended & ~incumbent.has_rule
+            keeps = is_intact & ~wins
+            takes_over = np.where(is_intact, wins, would_split & (wins | ~is_leaf))
+        self._record(frontier, best, challenger, lead, is_intact & (moved == 0))
+
+        # An incumbent's gain is set against the search's, so that its margins add up.
+        gain = frontier.summary.loss - incumbent.loss
+        gain[best.nodes] = best.gain - (saving * keeps)[best.nodes]
+        nodes = np.flatnonzero(keeps | takes_over)
+        rules, surrogates = self._rules(nodes, keeps[nodes], best, surrogates)
+        is_kept, is_split = sets.spread(keeps), sets.spread(keeps | takes_over)
+        splits = Splits(
+            nodes=nodes,
+            rules=rules,
+            goes_left=np.where(is_kept, incumbent.goes_left, challenger.goes_left)[is_split],
+            gain=gain[nodes],
+            protected=is_intact[nodes] & (self._keep > 0),
+            stays=np.where(is_kept, incumbent.stays, challenger.stays)[is_split],
+            surrogates=surrogates,
+        )
+        is_nudge = is_intact & ~is_material(moved, incumbent.smaller_side)
+        is_swapped = takes_over & (crossed > moved)
+        self._descend(nodes, (keeps | is_nudge)[nodes], is_swapped[nodes])
+        return splits
+
+    def _incumbent(self, frontier: Frontier) -> _Partition:
+        is_split = np.append(self._approved.nodes.is_split, False)  # the last is for NONE
+        nodes = np.flatnonzero(is_split[self._incumbents])
+        sets = frontier.sets.some(nodes)
+        goes_left, staying = self._approved.forest.send(
+            sets.spread(self._incumbents[nodes]), self._predictors, sets.rows
+        )
+        stays = np.zeros(len(goes_left), dtype=bool)
+        stays[staying] = True
+        return _Partition(frontier, nodes, goes_left, stays)
+
+    def _rules(
+        self, nodes: Ints, is_kept: Bools, best: Splits, surrogates: Surrogates | None
+    ) -> tuple[Rules, Surrogates | None]:
+        """For each of these nodes, the approved rule if it is kept, or else the challenger's."""
+        forest = self._approved.forest
+        approved_rule = len(best.nodes) + forest.nodes.rule[self._incumbents[nodes]]
+        chosen = np.where(is_kept, approved_rule, np.searchsorted(best.nodes, nodes))
+        rules = Rules.concat([best.rules, forest.rules]).take(chosen)
+        if surrogates is None or forest.surrogates is None:
+            return rules, None
+        return rules, _of_rules(Surrogates.concat([surrogates, forest.surrogates]), chosen)
+
+    def _descend(self, nodes: Ints, is_inherited: Bools, is_swapped: Bools) -> None:
+        """Find the incumbents of the next frontier: the left children, then the right."""
+        approved, parents = self._approved.nodes, self._incumbents[nodes]
+        children = np.array([approved.left[parents], approved.right[parents]])
+        children = np.where(is_swapped, children[::-1], children)
+        self._incumbents = np.where(is_inherited, children, NONE).ravel()
+
+    def _record(
+        self, frontier: Frontier, best: Splits, sides: _Partition, lead: Floats, is_same: Bools
+    ) -> None:
+        training = frontier.training
+        describer = Describer(
+            self._data, best.rules, training.orders, training.model.upper_takes_equal
+        )
+        for rule, node in enumerate(best.nodes.tolist()):
+            if (incumbent := self._incumbents[node]) == NONE:
+                continue
+            unseen_go_left = 2 * sides.left_rows[node] > frontier.sets.counts[node]
+            split = (
+                None if is_same[node] else describer.split(rule, unseen_go_left, sides.loss[node])
+            )
+            self.contests[self._approved.paths[incumbent]] = Contest(split, float(lead[node]))
+
+
+def _challenger(frontier: Frontier, best: Splits) -> tuple[_Partition, Surrogates | None]:
+    training = frontier.training
+    goes_left, stays, surrogates = best.goes_left, np.zeros_like(best.goes_left), None
+    if training.model.uses_surrogates:
+        parents = frontier.sets.some(best.nodes)
+        goes_left, stays, surrogates = with_surrogates(training, parents, best.rules)
+    return _Partition(frontier, best.nodes, goes_left, stays), surrogates
+
+
+def _lead(
+    frontier: Frontier, challenger: _Partition, incumbent: _Partition, saving: Floats
+) -> Floats:
+    """The saving over its standard error. As in strength, a side of one row is no evidence."""
+    error = lead_error(frontier, challenger.goes_left, incumbent.goes_left)
+    lead = np.divide(saving, error, out=np.copysign(np.inf, saving), where=error > 0)
+    return np.where((saving == 0) | (challenger.smaller_side <= 1), 0, lead)
+
+
+def _of_rules(surrogates: Surrogates, rules: Ints) -> Surrogates:
+    """The surrogates of these rules, which are renumbered from 0."""
+    starts, ends = surrogates.of(rules)
+    by_rule = Groups(ends - starts)
+    taken = by_rule.counting_from(starts)
+    return Surrogates(
+        rules=surrogates.rules.take(taken),
+        of_rule=by_rule.owners(),
+        is_reversed=surrogates.is_reversed[taken],
+        agreement=surrogates.agreement[taken],
+        majority=surrogates.majority[rules],
+    )
