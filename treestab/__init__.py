@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         TippingResult,
         TreeView,
         TuneResult,
+        UpdateResult,
     )
     from treestab.api.tipping import tipping
     from treestab.api.tune import tune
@@ -58,6 +59,7 @@ __all__ = [
     "TippingResult",
     "TreeView",
     "TuneResult",
+    "UpdateResult",
     "__version__",
     "diff",
     "fit",

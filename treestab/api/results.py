@@ -14,6 +14,7 @@ from treestab.commands.report.result import ReportResult
 from treestab.commands.resample.result import ResampleResult
 from treestab.commands.tipping.result import TippingResult
 from treestab.commands.tune.result import TuneResult
+from treestab.commands.update.result import UpdateResult
 
 __all__ = [
     "Check",
@@ -33,4 +34,5 @@ __all__ = [
     "TippingResult",
     "TreeView",
     "TuneResult",
+    "UpdateResult",
 ]
