@@ -202,7 +202,7 @@ def _near_pruning(fitted: Fitted) -> Bools:
     near = ~np.isin(tree.in_forest, stricter.in_forest[stricter.splits])
     if len(tree.leaves) == fitted.model.max_leaves:
         waiting = tree.in_forest[tree.leaves]
-        best_waiting = (grown.gain * grown.is_split)[waiting].max()
+        best_waiting = np.where(grown.is_split, grown.gain, 0)[waiting].max()
         # Only a split with nothing below it can be the one to give way.
         is_last = tree.ends - np.arange(len(tree)) == 3
         near |= is_last & (tree.nodes.gain < NEAR_PRUNING * best_waiting)
