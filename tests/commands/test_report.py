@@ -53,6 +53,14 @@ def test_a_diff_shows_both_trees_and_the_flow(folder):
     assert page.count("<title>1 row</title>") == 1
 
 
+@pytest.mark.parametrize("keep", [0, 2])
+def test_an_update_shows_both_trees_and_the_flow_if_rows_move(cli, keep):
+    cli(f"fit {CLAIMS} --max-depth 2 --save approved.json")
+    page = cli(f"update approved.json claims-2026.csv --keep {keep} --format html").out
+    assert page.count('<div class="tree">') == 2
+    assert ("The flow of rows" in page) == (keep == 0)
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_nothing_spills_over_on_a_phone_or_a_desktop(folder):
     page = treestab.report("penguins.csv", target="body_mass_g", replicates=50).to_html()

@@ -18,6 +18,7 @@ from treestab.commands.report.result import ReportResult
 from treestab.commands.resample.result import ResampleResult
 from treestab.commands.tipping.result import TippingResult
 from treestab.commands.tune.result import TuneResult
+from treestab.commands.update.result import UpdateResult
 from treestab.plain import visible
 from treestab.render.document import Block, Grid, Heading, Picture
 from treestab.render.formats import document
@@ -65,8 +66,12 @@ def _illustrated(result: Result, full: bool) -> Iterator[PageBlock]:
 
 def _pictures(result: Result, full: bool) -> Iterator[Picture]:
     match result:
+        case UpdateResult():
+            yield from trees.side_by_side(result, ("Approved", "Updated"), judged=False)
+            if result.worst:
+                yield trees.flow(result)
         case TreeDiff():
-            yield from trees.side_by_side(result)
+            yield from trees.side_by_side(result, ("Before", "After"), judged=True)
             yield trees.flow(result)
             yield from charts.steps(result.data, {"before": result.before, "after": result.after})
         case FitResult():

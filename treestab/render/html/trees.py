@@ -1,12 +1,14 @@
 """Trees as nested boxes, which wrap on a phone, and the flow of rows between two trees' leaves."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from markupsafe import Markup
 
 from treestab.analysis.treediff import TreeDiff
-from treestab.analysis.view import TreeView
+from treestab.analysis.view import Node, TreeView
 from treestab.arrays import Floats, Ints
 from treestab.render.document import TONES, Picture
 from treestab.render.html.svg import WIDTH, element, picture, text
@@ -20,72 +22,72 @@ OTHERS = -1
 
 
 def tree_picture(tree: TreeView, values: Values, survival: Floats | None = None) -> Picture:
-    levels = levels_to_show(tree, False, MOST_SPLITS)
+    boxes = _Boxes(tree, values, judged=True, survival=survival)
+    style = "tree across" if boxes.levels <= LEVELS_ACROSS else "tree"
     caption = "The tree. Rows that meet a rule follow the upper branch."
-    style = "tree across" if levels <= LEVELS_ACROSS else "tree"
-    return Picture(
-        caption,
-        element("div", _branch(tree, 0, values, levels, survival, {}), class_=style),
-        wide=True,
-    )
+    return Picture(caption, element("div", boxes.branch(0), class_=style), wide=True)
 
 
-def side_by_side(result: TreeDiff) -> Iterator[Picture]:
+def side_by_side(result: TreeDiff, captions: tuple[str, str], judged: bool) -> Iterator[Picture]:
+    """`judged` says whether each split has its effect and verdict, as one that was grown does."""
     values, changed = Values(result.data), [step for step in result.steps if step.change != "same"]
     for caption, tree, changes in (
-        ("Before", result.before, {step.before: step.change for step in changed}),
-        ("After", result.after, {step.after: step.change for step in changed}),
+        (captions[0], result.before, {step.before: step.change for step in changed}),
+        (captions[1], result.after, {step.after: step.change for step in changed}),
     ):
-        branch = _branch(tree, 0, values, levels_to_show(tree, False, MOST_SPLITS), None, changes)
-        yield Picture(caption, element("div", branch, class_="tree"))
+        boxes = _Boxes(tree, values, judged, changes=changes)
+        yield Picture(caption, element("div", boxes.branch(0), class_="tree"))
 
 
-def _branch(
-    tree: TreeView,
-    index: int,
-    values: Values,
-    levels: int,
-    survival: Floats | None,
-    changes: Mapping[int, str],
-) -> Markup:
-    node, is_cut = tree.node(index), tree.structure.nodes.depth[index] >= levels
-    heading = [
-        element("span", f"{short(node.path, 20)}, {count(node.rows, 'row')}", class_="quiet")
-    ]
-    if index in changes:
-        heading.append(element("span", changes[index], class_=f"badge {TONES[changes[index]]}"))
-    lines = [element("div", Markup(" ").join(heading))]
-    if node.split is None or is_cut:
-        label = (
-            count(splits_below(tree, index), "more split")
-            if node.split
-            else f"predicts {values(node.value)}"
-        )
-        lines.append(element("div", label, class_="rule"))
-        return element(
-            "div", element("div", Markup().join(lines), class_="node leaf"), class_="branch"
-        )
+@dataclass(frozen=True, eq=False)
+class _Boxes:
+    """A tree's upper levels, with a box for each node."""
 
-    verdict, _ = standing(node)
-    lines += [
-        element("div", rule(node.split), class_="rule"),
-        element("div", evidence(node), class_="good" if node.effect == "real" else "bad"),
-        element("div", verdict, class_="good" if node.verdict == "clear" else "warn"),
-    ]
-    lines += [element("div", "close to being pruned", class_="warn")] * node.near_pruning
-    if survival is not None:
-        meter = element(
-            "span", element("span", style=f"width:{survival[index]:.0%}"), class_="meter"
+    tree: TreeView
+    values: Values
+    judged: bool
+    survival: Floats | None = None  # by node
+    changes: Mapping[int, str] = field(default_factory=dict)  # by node
+
+    @cached_property
+    def levels(self) -> int:
+        return levels_to_show(self.tree, False, MOST_SPLITS)
+
+    def branch(self, index: int) -> Markup:
+        node, nodes = self.tree.node(index), self.tree.structure.nodes
+        heading = element(
+            "span", f"{short(node.path, 20)}, {count(node.rows, 'row')}", class_="quiet"
         )
-        lines.append(element("div", meter + f" survives {percent(survival[index])}"))
-    children = (
-        _branch(tree, child, values, levels, survival, changes)
-        for child in (index + 1, int(tree.structure.nodes.right[index]))
-    )
-    box = element("div", Markup().join(lines), class_=f"node is-{tone_of(node)}")
-    return element(
-        "div", box + element("div", Markup().join(children), class_="children"), class_="branch"
-    )
+        if change := self.changes.get(index):
+            heading += " " + element("span", change, class_=f"badge {TONES[change]}")
+
+        def box(label: str, style: str, remarks: Iterable[Markup] = ()) -> Markup:
+            lines = [element("div", heading), element("div", label, class_="rule"), *remarks]
+            return element("div", Markup().join(lines), class_=f"node {style}")
+
+        if node.split is None:
+            content = box(f"predicts {self.values(node.value)}", "leaf")
+        elif nodes.depth[index] >= self.levels:
+            content = box(count(splits_below(self.tree, index), "more split"), "leaf")
+        else:
+            if self.judged:
+                content = box(rule(node.split), f"is-{tone_of(node)}", self._remarks(index, node))
+            else:
+                content = box(rule(node.split), "is-plain")
+            children = self.branch(index + 1) + self.branch(int(nodes.right[index]))
+            content += element("div", children, class_="children")
+        return element("div", content, class_="branch")
+
+    def _remarks(self, index: int, node: Node) -> Iterator[Markup]:
+        yield element("div", evidence(node), class_="good" if node.effect == "real" else "bad")
+        verdict, tone = standing(node)
+        yield element("div", verdict, class_=tone)
+        if node.near_pruning:
+            yield element("div", "close to being pruned", class_="warn")
+        if self.survival is not None:
+            filled = element("span", style=f"width:{self.survival[index]:.0%}")
+            meter = element("span", filled, class_="meter")
+            yield element("div", meter + f" survives {percent(self.survival[index])}")
 
 
 def flow(result: TreeDiff) -> Picture:
