@@ -87,7 +87,7 @@ class Shifted(Finding):
     """A breach of `--max-shift` by rows of another table than the result's `data`."""
 
     records: Records = field(kw_only=True, compare=False, repr=False)
-    beyond: tuple[int, ...] = field(kw_only=True, compare=False)  # positions in `records`
+    beyond: tuple[int, ...] = field(default=(), compare=False)  # positions in `records`
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +180,7 @@ class TreeDiff(Result):
             (self.before.structure, step.before, rows.leaves_before),
             (self.after.structure, step.after, rows.leaves_after),
         ):
-            reaches_both &= (node <= leaves) & (leaves < tree.ends[node])
+            reaches_both &= (node < leaves) & (leaves < tree.ends[node])
             differs ^= leaves < tree.nodes.right[node]
         return np.asarray(rows.positions[reaches_both & differs])
 
@@ -264,7 +264,9 @@ def _refitted_leaves(before: Tree, after: Fitted) -> Floats:
     """The value of each old leaf on the new data. One with no rows left keeps its value."""
     placement = Placement(before, before.leaves_of(after.predictors))
     values = before.nodes.value.copy()
-    leaves = before.leaves[placement.counts[before.leaves] > 0]
+    # Where there are surrogates, a new row may also end at a split.
+    ends = before.leaves if before.forest.surrogates is None else np.arange(len(before))
+    leaves = ends[placement.counts[ends] > 0]
     summary = Frontier(after.training, placement.rows_of(leaves)).summary
     values[leaves] = after.training.loss.reported_value(summary, after.growth.stopping.root_value)
     return values

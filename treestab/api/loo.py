@@ -17,6 +17,7 @@ def loo(
     *,
     top: int = Omitting.top,
     group: str | Values | None = None,
+    at: Source | None = None,
     verify: int = Omitting.verify,
     **options: Unpack[Options],
 ) -> command.LooResult:
@@ -26,8 +27,8 @@ def loo(
     -------
     LooResult
         `counts` says how many omissions make each change at worst, and `counts_by_node` how many
-        make each change at each node. `training_error` and `loo_error` are mean losses.
-        `to_frame()` has a line for each row.
+        make each change at each node. `training_error`, `loo_error` and `single_leaf_error` are
+        mean losses. `to_frame()` has a line for each row, or for each row of `at`.
 
     Examples
     --------
@@ -37,9 +38,10 @@ def loo(
     >>> result.counts_by_node["root"]["flip"]
     2
     """
-    request, asked = Request("loo", options, data), Omitting(top=top, verify=verify)
+    request, asked = Request("loo", options, data, at), Omitting(top=top, verify=verify)
     if group is not None and verify:
         raise InputError("--verify does not go with --group, which makes plain refits already.")
     with request.working():
         fitted = request.fit(data, y, group=group)
-        return request.complete(command.loo(fitted, asked.top, asked.verify))
+        new = None if at is None else request.read_rows(at, fitted.data)
+        return request.complete(command.loo(fitted, asked.top, asked.verify, new))

@@ -17,6 +17,7 @@ from treestab.data.load import Columns
 from treestab.data.second import with_shared_levels
 from treestab.errors import InputError
 from treestab.options.perturb import Edit
+from treestab.tree.training import Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,11 +140,15 @@ def _among_used_rows(change: Change, is_used: Bools, data: Dataset, table: Datas
 
 def _fits(fitted: Fitted, edited: Dataset) -> tuple[Fitted, Fitted]:
     """The two fits, with the levels of both in each, so that either tree can route any row."""
+
+    def refit(data: Dataset) -> Fitted:
+        return Fitted(data, Training.prepare(data, fitted.model, fitted.training.followed))
+
     data, edited = with_shared_levels(fitted.data, edited)
     pairs = zip(data.modelled(), fitted.data.modelled(), strict=True)
     if any(shared.levels != own.levels for shared, own in pairs):
-        fitted = Fitted.of(data, fitted.model)
-    return fitted, Fitted.of(edited, fitted.model)
+        fitted = refit(data)
+    return fitted, refit(edited)
 
 
 def _new_rows(before: Dataset, after: Dataset) -> Ints:

@@ -10,7 +10,11 @@ COMMAND = Command(
     "DATA",
     "Find the single rows that the tree depends on.\n\nThe results are those of refitting "
     "without each row in turn, with no sampling and no approximation.",
-    ["data.csv", "data.csv --fail-on flip --baseline baseline.json"],
+    [
+        "data.csv",
+        "claims.csv --group year --at quotes.csv",
+        "data.csv --fail-on flip --baseline baseline.json",
+    ],
     declared(Omitting),
     function=lambda: treestab.loo,
 )

@@ -7,17 +7,21 @@ from functools import cached_property
 import numpy as np
 
 from treestab.analysis.fitted import Fitted
-from treestab.analysis.result import Finding, Result
+from treestab.analysis.result import ROUNDING, Finding, Result
 from treestab.analysis.splits import Describer, Split
+from treestab.analysis.treediff import Shifted
 from treestab.analysis.view import TreeView
 from treestab.arrays import Bools, Floats, Ints, distinct
+from treestab.commands.loo.at import NewRows, Tracker
 from treestab.commands.loo.engine import omit_each_row
 from treestab.commands.loo.groups import omit_each_group
 from treestab.commands.loo.outcomes import Outcomes
 from treestab.commands.loo.verify import verify
 from treestab.comparison.compare import CHANGES, COLUMN, FLIP, NUDGE, SAME
+from treestab.data.dataset import Records
 from treestab.errors import InputError
 from treestab.options.gates import MAX_SHIFT, Gates
+from treestab.tree.forest import Forest
 from treestab.tree.rules import NONE
 
 FIRST_SPLIT, CHANGED_SPLIT = 0, 1
@@ -31,6 +35,7 @@ class LooResult(Result):
 
     tree: TreeView
     outcomes: Outcomes
+    changes_by_node: Ints  # (nodes, CHANGES): how many omissions make each change there
     omission_of_row: Ints
     groups: tuple[str, ...] | None  # the name of each omission
     held_out: Floats  # (rows, components)
@@ -39,6 +44,8 @@ class LooResult(Result):
     top: int
     training_error: float  # the mean loss per unit of weight
     loo_error: float
+    single_leaf_error: float  # the `loo_error` of a tree with no split
+    at: NewRows | None
     verified: int  # omissions that were checked against a plain refit
     describer: Describer
 
@@ -50,10 +57,7 @@ class LooResult(Result):
     @property
     def counts_by_node(self) -> dict[str, dict[str, int]]:
         """How many omissions make each change at each node that has any, shallowest first."""
-        tree, first = self.tree.structure, self.outcomes.first
-        counts = np.stack(
-            [np.bincount(each[each != NONE], minlength=len(tree)) for each in first.T], 1
-        )
+        tree, counts = self.tree.structure, self.changes_by_node
         nodes = np.flatnonzero(counts[:, 1:].any(axis=1))
         return {
             tree.paths[node]: dict(zip(CHANGES[1:], counts[node, 1:].tolist(), strict=True))
@@ -98,6 +102,10 @@ class LooResult(Result):
         is_alike[is_alike] = np.array([condition(each) == wanted for each in examples])[which]
         return is_alike
 
+    @property
+    def second_table(self) -> Records | None:
+        return self.at.records if self.at else None
+
     def positions_of(self, omission: int) -> Ints:
         if self.groups is None:
             return np.array([omission])
@@ -121,30 +129,58 @@ class LooResult(Result):
     def findings(self, rule: str, gates: Gates) -> Iterator[Finding]:
         outcomes, tree = self.outcomes, self.tree.structure
 
-        def finding(omission: int, node: str | None, size: float | None) -> Finding:
-            group = self.groups[omission] if self.groups else ""
-            return Finding(rule, node, group, size, tuple(self.positions_of(omission).tolist()))
-
         if rule == MAX_SHIFT:
-            for omission in self.beyond_max_shift(outcomes.max_shift, gates).tolist():
-                yield finding(omission, None, float(outcomes.max_shift[omission]))
+            yield from self._shift_findings(gates)
             return
         node = outcomes.first[:, {"flip": FLIP, "nudge": NUDGE, "column": COLUMN}[rule]]
         depth = np.append(tree.nodes.depth, gates.levels)[node]  # no node counts as too deep
         found = np.flatnonzero(depth < gates.levels)
         for omission in found[np.lexsort([-outcomes.rms_shift[found], depth[found]])].tolist():
-            yield finding(omission, tree.paths[node[omission]], None)
+            group, positions = self._behind(omission)
+            yield Finding(rule, tree.paths[node[omission]], group, positions=positions)
+
+    def _shift_findings(self, gates: Gates) -> Iterator[Finding]:
+        """One for each omission, with its largest shift among the judged and the new rows."""
+        outcomes, is_relative = self.outcomes, gates.shift_is_relative
+        judged = outcomes.max_shift
+        if is_relative:
+            # Rounding is no move away from 0.
+            is_real = judged > ROUNDING * np.abs(self.tree.structure.nodes.value).max()
+            judged = np.where(is_real, outcomes.max_relative_shift, 0)
+        shifts = judged
+        if self.at:
+            shifts = np.maximum(judged, self.at.shifts_by_omission[int(is_relative)])
+        for omission in self.beyond_max_shift(shifts, gates).tolist():
+            (group, positions), size = self._behind(omission), float(shifts[omission])
+            if self.at and size > judged[omission] * (1 + 1e-9):
+                yield Shifted(MAX_SHIFT, None, group, size, positions, records=self.at.records)
+            else:
+                yield Finding(MAX_SHIFT, None, group, size, positions)
+
+    def _behind(self, omission: int) -> tuple[str, tuple[int, ...]]:
+        """An omission's group, if it is one, and its rows."""
+        group = self.groups[omission] if self.groups else ""
+        return group, tuple(self.positions_of(omission).tolist())
 
 
-def loo(fitted: Fitted, top: int, to_verify: int) -> LooResult:
+def loo(fitted: Fitted, top: int, to_verify: int, at: Records | None = None) -> LooResult:
     data, view = fitted.data, TreeView(fitted)
     if len(data) < 2:
         raise InputError("Leaving a row out needs at least two usable rows, and there is one.")
+    omissions = len(np.unique(data.groups.values)) if data.groups else len(data)
+    tracker = None if at is None else Tracker(fitted, at, omissions)
+    root_values = np.empty((omissions, fitted.tree.nodes.value.shape[1]))
+
+    def watch(forest: Forest, omitted: Ints) -> None:
+        root_values[omitted] = forest.nodes.value[forest.roots]
+        if tracker:
+            tracker.watch(forest, omitted)
+
     groups = None
     if data.groups:
-        judged, omission_of_row, groups, held_out = omit_each_group(fitted, data.groups)
+        judged, omission_of_row, groups, held_out = omit_each_group(fitted, data.groups, watch)
     else:
-        judged = omit_each_row(fitted)
+        judged = omit_each_row(fitted, watch, tracker.predictors if tracker else None)
         omission_of_row, held_out = np.arange(len(data)), judged.outcomes.held_out
 
     outcomes, describer = judged.outcomes, Describer.of(data, fitted.tree.forest)
@@ -152,13 +188,14 @@ def loo(fitted: Fitted, top: int, to_verify: int) -> LooResult:
     ranked = _by_influence(fitted, outcomes)
     verified = 0 if data.groups else verify(fitted, outcomes, describer, ranked[:to_verify])
     cases, loss = fitted.training.cases, fitted.training.loss
-    training_error, loo_error = (
+    training_error, loo_error, single_leaf_error = (
         float(np.average(loss.row_loss(cases.target, predictions.T), weights=cases.weight))
-        for predictions in (fitted.predictions, held_out)
+        for predictions in (fitted.predictions, held_out, root_values[omission_of_row])
     )
     return LooResult(
         tree=view,
         outcomes=outcomes,
+        changes_by_node=judged.changes_by_node,
         omission_of_row=omission_of_row,
         groups=groups,
         held_out=held_out,
@@ -167,6 +204,8 @@ def loo(fitted: Fitted, top: int, to_verify: int) -> LooResult:
         top=top,
         training_error=training_error,
         loo_error=loo_error,
+        single_leaf_error=single_leaf_error,
+        at=tracker.found if tracker else None,
         verified=verified,
         describer=describer,
         data=data,

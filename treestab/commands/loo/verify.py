@@ -1,6 +1,6 @@
 """Checking the shared work against plain refits."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -25,24 +25,20 @@ def verify(fitted: Fitted, outcomes: Outcomes, describer: Describer, rows: Ints)
     slack["split_loss"] = ROUNDING * root.loss[0]
 
     def check(chunk: Ints) -> None:
-        fast, (slow, _, rules, orders) = (
-            outcomes.take(rows[chunk]),
-            refit_without(fitted, rows[chunk]),
-        )
-        for name in vars(fast):
+        fast, refitted = outcomes.take(rows[chunk]), refit_without(fitted, rows[chunk])
+        slow = refitted.outcomes
+        for name in (field.name for field in fields(Outcomes)):
             ours, theirs = getattr(fast, name), getattr(slow, name)
             if name == "rule":
-                ours, theirs = (
-                    _splits(ours, describer),
-                    _splits(theirs, replace(describer, rules=rules, orders=orders)),
-                )
+                theirs_describer = replace(describer, rules=refitted.rules, orders=refitted.orders)
+                ours, theirs = _splits(ours, describer), _splits(theirs, theirs_describer)
             if name == "max_relative_shift":  # it has a meaning only if the shift is not rounding
                 is_real = (slow.max_shift > 1e6 * spread) & (np.maximum(ours, theirs) < 1e6)
                 differs = is_real & ~np.isclose(ours, theirs, 1e-3)
+            elif name in slack:
+                differs = ~(np.abs(ours - theirs) <= slack[name])
             else:
-                differs = (
-                    ~(np.abs(ours - theirs) <= slack[name]) if name in slack else ours != theirs
-                )
+                differs = ours != theirs
             if differs.any():
                 first = np.argwhere(differs)[0][0]
                 raise Fault(

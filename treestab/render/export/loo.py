@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treestab.arrays import Array
+from treestab.commands.loo.at import NewRows
 from treestab.commands.loo.outcomes import Outcomes
 from treestab.commands.loo.result import FIRST_SPLIT, LooResult
 from treestab.comparison.compare import CHANGES
@@ -49,6 +51,7 @@ def body(result: LooResult) -> Json:
         "counts_by_node": result.counts_by_node,
         "training_error": result.training_error,
         "loo_error": result.loo_error,
+        "single_leaf_error": result.single_leaf_error,
         "error_unit": error_unit(result),
         "verified": result.verified,
     }
@@ -59,10 +62,40 @@ def body(result: LooResult) -> Json:
         )
         columns = {name: column[result.omission_of_row] for name, column in columns.items()}
     rows = row_objects(result.data, **columns, held_out=json_values(result, result.held_out))
-    return body | {"rows": with_splits(rows)}
+    return body | {"rows": with_splits(rows), "at": result.at and _new_rows(result, result.at)}
+
+
+def _new_rows(result: LooResult, at: NewRows) -> Json:
+    rows = row_objects(
+        at.records,
+        leaf=paths(result.tree, at.leaves),
+        prediction=json_values(result, at.predictions),
+        low=json_values(result, at.low),
+        high=json_values(result, at.high),
+        max_shift=at.max_shift,
+        omitted=_omitted(result, at),
+    )
+    return {"max_shift": float(at.max_shift.max(initial=0)), "rows": rows}
+
+
+def _omitted(result: LooResult, at: NewRows) -> Array:
+    """The row's number, or the group's name, that moves each new row most; None if none does."""
+    names = np.array(result.groups or result.data.rows.tolist(), dtype=object)[at.moved_most_by]
+    names[at.max_shift == 0] = None
+    return names
 
 
 def table(result: LooResult) -> Columns:
+    if at := result.at:
+        return {
+            **identify(at.records),
+            "leaf": paths(result.tree, at.leaves),
+            **value_columns(result, "prediction", at.predictions),
+            **value_columns(result, "low", at.low),
+            **value_columns(result, "high", at.high),
+            "max_shift": at.max_shift,
+            "omitted": _omitted(result, at),
+        }
     outcomes, omission = result.outcomes, result.omission_of_row
     examples, which = result.distinct_splits(np.arange(len(outcomes)))
     rules = [rule(result.split_without(example), full=True) for example in examples.tolist()]

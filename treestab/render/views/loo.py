@@ -7,7 +7,10 @@ import numpy as np
 
 from treestab.analysis.conditions import Condition
 from treestab.analysis.result import Finding
+from treestab.analysis.splits import value_of
+from treestab.analysis.treediff import Shifted
 from treestab.arrays import Ints
+from treestab.commands.loo.at import NewRows
 from treestab.commands.loo.result import CHANGED_SPLIT, LooResult
 from treestab.comparison.compare import CHANGES, FLIP, NUDGE
 from treestab.render import replay
@@ -39,6 +42,9 @@ def body(result: LooResult, full: bool) -> Iterator[Block]:
     yield from changes(result, full)
     yield Heading(f"Most influential {_unit(result)}s")
     yield influential(result, full)
+    if result.at:
+        yield Heading(f"Predictions at {result.at.records.origin.name}")
+        yield new_rows(result, result.at, full)
     yield errors(result)
     if result.verified:
         yield Paragraph(
@@ -173,20 +179,57 @@ def error_unit(result: LooResult) -> str:
 
 
 def errors(result: LooResult) -> Paragraph:
-    training, held_out = told_apart([result.training_error, result.loo_error])
+    training, held_out, single_leaf = told_apart(
+        [result.training_error, result.loo_error, result.single_leaf_error]
+    )
     text = (
-        f"{result.words.error} (in {error_unit(result)}): {training} in "
-        f"training, {held_out} leave-one-out"
+        f"{result.words.error}: {training} in training, {held_out} leave-one-out, and "
+        f"{single_leaf} leave-one-out for a single leaf (all in {error_unit(result)})."
     )
     if np.isinf(result.loo_error):
-        text += " (a row with a count was held out of a leaf that has no others)"
-    return Paragraph(text + ".")
+        text += " It is infinite because a response above 0 was held out of a leaf of zeros."
+    elif result.tree.root.split and result.loo_error >= result.single_leaf_error:
+        text += " By this measure the tree is no better than no tree."
+    return Paragraph(text)
+
+
+def new_rows(result: LooResult, at: NewRows, full: bool) -> Grid:
+    """The rows of `--at` whose predictions move most."""
+    total, values = len(at.records), Values(result.data)
+    shown, note = np.arange(total), ""
+    if not full and total > result.top:
+        shown = np.argsort(-at.max_shift, kind="stable")[: result.top]
+        note = f"The {result.top} largest shifts of {total:,}; --format csv lists them all."
+    cells = []
+    for row in shown.tolist():
+        prediction = value_of(result.data.response, at.predictions[row])
+        if isinstance(prediction, dict):
+            figures = [values(prediction)]
+        else:
+            figures = told_apart(
+                [float(f"{each[row, 0]:.9g}") for each in (at.predictions, at.low, at.high)]
+            )
+        cause = name_of(result, at.moved_most_by[row]) if at.max_shift[row] else ""
+        cells.append([row_name(at.records, row), *figures, number(at.max_shift[row], 4), cause])
+    headers = [
+        "New row",
+        "Prediction",
+        "Lowest",
+        "Highest",
+        "Largest shift",
+        f"Without {_unit(result)}",
+    ]
+    if result.data.response.levels:
+        return Grid([*headers[:2], *headers[4:]], "llrl", cells, note=note)
+    return Grid(headers, "lrrrrl", cells, note=note)
 
 
 def describe(result: LooResult, finding: Finding) -> str:
+    omitted = rows_named(result.data, finding.positions)
     if result.groups:
-        return f"omitting group {short(finding.subject)} {effect(finding)}."
-    return f"omitting {rows_named(result.data, finding.positions)} {effect(finding)}."
+        omitted = f"group {short(finding.subject)}"
+    table = f" in {finding.records.origin.name}" if isinstance(finding, Shifted) else ""
+    return f"omitting {omitted} {effect(finding)}{table}."
 
 
 def replay_of(result: LooResult, finding: Finding) -> Command:
@@ -201,4 +244,5 @@ def _omitting(purpose: str, result: LooResult, position: int) -> Command:
     if column := result.data.groups:
         group = column.levels[int(column.values[position])]
         choice = {"where": str(Condition(column.name, "==", (group,)))}
-    return replay.command(purpose, result, "perturb", **choice, omit=True)
+    at = result.at and result.at.records.origin.name
+    return replay.command(purpose, result, "perturb", **choice, omit=True, at=at)
