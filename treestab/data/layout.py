@@ -55,8 +55,12 @@ def split_head(head: Sequence[Row], reading: Reading) -> tuple[Row, Sequence[Row
         )
     if header is head[-1]:
         raise InputError("There is a header but no rows of data. Check the export.")
-    notice = f"The header is on line {header.line}; skipped what is above it: {head[0]}."
-    return header, head[position + 1 :], [notice] if position else []
+    notices = []
+    if position:
+        notices.append(f"The header is on line {header.line}; skipped what is above it: {head[0]}.")
+    if 2 * sum(map(is_value, header.cells)) > _filled(header) and not _counts_up(header):
+        notices.append(f"Took {header} for the names of the columns; see --no-header.")
+    return header, head[position + 1 :], notices
 
 
 def find_header(head: Sequence[Row], na: Sequence[str] = ()) -> tuple[int, bool]:
@@ -85,10 +89,13 @@ def find_header(head: Sequence[Row], na: Sequence[str] = ()) -> tuple[int, bool]
         has_values = any(map(is_value, row.cells))
         if has_values and not names_values(row):
             return _counts_up(row)
-        if names_values(row) and sum(other.cells == row.cells for other in head) > 1:
-            return True  # it is repeated further down, which is reported there
-        recurs = [counts[at][w] > 1 for at, w in words(row).items() if at in of_values | of_levels]
-        return 2 * sum(recurs) + has_values <= len(recurs)
+        # A header that is repeated further down is reported there.
+        times = sum(other.cells == row.cells for other in head) if names_values(row) else 1
+        recurs = {at: counts[at][word] > times for at, word in words(row).items()}
+        if not has_values and not all(recurs[at] for at in of_values & recurs.keys()):
+            return True
+        telling = [recurs[at] for at in (of_values | of_levels) & recurs.keys()]
+        return 2 * sum(telling) + has_values <= len(telling)
 
     spanning = [at for at, row in enumerate(head) if spans_table(row)] or [0]
     first = spanning[0]
@@ -155,12 +162,10 @@ def ragged_error(line: int, fields: int, width: int) -> InputError:
 
 def without_footer(table: Table, reading: Reading) -> Table:
     """The table's data rows. A short row that is neither a note nor a total is an error."""
-    if reading.keep_rows:
-        pass
-    elif table.lines is None:  # a frame holds what its maker meant it to
-        if _judge_last_row(table, reading):
-            table = table.noting(f"The last row, {table.place(-1)}, is data but may be a total.")
-    else:
+    if table.lines is None:  # a frame holds the rows that its maker meant it to
+        if not reading.keep_rows and _judge_last_row(table, reading):
+            return table.noting(f"Read {table.place(-1)} as data, though it may be a total.")
+    elif not reading.keep_rows:
         table = _without_totals(_without_subtotals(_without_notes(table), reading), reading)
     if table.short_rows and table.lines is not None:
         for line in table.lines[np.isin(table.lines, list(table.short_rows))]:
@@ -245,9 +250,8 @@ def _judge_last_row(table: Table, reading: Reading) -> Literal["total", "sums", 
     """A total needs a name or gaps as well as arithmetic. "sums" has the arithmetic alone."""
     if len(table) < 3:
         return None
-    names = [
-        t for t in table.texts if _NAMES_TOTAL.search(t.cell(-1)) and t.counts[t.codes[-1]] < 2
-    ]
+    names = [text for text in table.texts if _NAMES_TOTAL.search(text.cell(-1))]
+    names = [text for text in names if text.counts[text.codes[-1]] == 1]  # else it is a level
     amounts = [values for values in _amounts(table, reading) if np.isfinite(values[-1])]
     largest = [values for values in amounts if not (abs(values[:-1]) >= abs(values[-1])).any()]
     if not names and not largest:

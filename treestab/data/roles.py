@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from treestab.data.dataset import Column, Dataset
-from treestab.data.rows import Whole as Whole
 from treestab.data.rows import usable_rows
 from treestab.data.table import Cells, Table, Text, as_text, blank, matching_names, quote
 from treestab.data.types import Columns
@@ -24,7 +23,6 @@ _COUNTER_HEADERS = ("index", "row", "obs", "no", "nr")  # these may also name a 
 _CODE = re.compile(r"(?![a-z]+\.? )[^\W\d].*\d|\d+-?[A-Za-z]+-?\d\d+")  # PC 175, not "about 5"
 _ONE_COLUMN = ("target", "weight", "exposure", "id")
 
-with_levels_of = Column.with_levels_of
 Roles = dict[str, list[str]]  # option -> the columns given to it, as the table names them
 
 

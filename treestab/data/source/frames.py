@@ -59,10 +59,12 @@ def join(
 def _as_series(part: str, given: Any) -> pd.Series:
     if isinstance(given, pd.Series):
         return given
-    if hasattr(given, "to_frame") or hasattr(given, "columns"):  # polars, or a frame of one column
+    if hasattr(given, "columns") or hasattr(given, "to_frame"):  # a frame, or a polars Series
         frame = as_frame(given if hasattr(given, "columns") else given.to_frame())
-    else:
+    elif np.ndim(given) in (1, 2):
         frame = pd.DataFrame(given.to_pandas() if hasattr(given, "to_pandas") else given)
+    else:
+        frame = None
     if frame is None or frame.shape[1] != 1:
         raise InputError(f"{part} must be a single column, with one value for each row.")
     return frame.iloc[:, 0]

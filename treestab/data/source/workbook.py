@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
+from datetime import time, timedelta
 from itertools import product
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
@@ -125,7 +126,10 @@ def _read_grid(grid: Grid, merged: list[tuple[Place, Place]], reading: Reading) 
         if top >= header.line and left > first_column:  # not a title, a note or a total's name
             fill(top, left, bottom, right)
     lines = [line for line in rows if line > header.line]
-    columns = list(map(read_objects, zip(*(rows[line] for line in lines), strict=True)))
+    by_column = list(zip(*(rows[line] for line in lines), strict=True))
+    if any(not {time, timedelta}.isdisjoint(map(type, cells)) for cells in by_column):
+        notices.append("Read times and durations in days, so that 18:00 is 0.75.")
+    columns = list(map(read_objects, by_column))
     names = header.cells + [""] * (len(columns) - len(header.cells))
     table = layout.name_columns(names, columns, f"The header on line {header.line}")
     return replace(table, lines=np.array(lines)).noting(*notices)
