@@ -152,9 +152,19 @@ def test_settings_that_contradict_each_other_are_refused(cli):
     assert "give one" in cli("fit data.csv --max-depth 2").said
 
 
-def test_a_tree_file_is_not_overridden_by_shared_settings(cli):
+@pytest.mark.parametrize("command", ["predict", "update"])
+def test_a_tree_file_is_not_overridden_by_shared_settings(cli, command):
     cli("fit data.csv --max-depth 1 --save tree.json")
-    expected = cli("predict tree.json data.csv --format csv").out
+    expected = cli(f"{command} tree.json data.csv --format csv").out
     settings('target = "x"\nmax-depth = 0\nseparator = ";"')
-    ran = cli("predict tree.json data.csv --format csv")
+    ran = cli(f"{command} tree.json data.csv --format csv")
     assert ran.out == expected and "as the tree file settles them: target" in ran.said
+
+
+def test_update_takes_its_own_table_and_the_shared_gates(cli, files):
+    cli("fit data.csv --max-depth 1 --save tree.json")
+    settings('fail-on = ["flip", "fragile"]\nmin-leaf = 3\n[update]\nkeep = 0')
+    ran = cli("update tree.json revised.csv")
+    assert ran.code == 1 and "cannot judge them: fragile" in ran.said
+    assert ran.out.endswith("treestab update tree.json revised.csv\n")
+    assert "would destroy" in cli("update tree.json revised.csv -o tree.json").said

@@ -42,12 +42,16 @@ def test_a_gate_fails_only_what_is_worse(cli, files, command, gate, quiet, worse
 
 @pytest.mark.parametrize("command", [*JUDGED_BY, "leaf", "report"])
 def test_a_gate_that_cannot_be_judged_is_a_usage_error(cli, command):
+    cli("fit data.csv --save tree.json")
+    first = "tree.json" if command == "update" else "data.csv"
     rest = {"perturb": "--row 1 --omit", "diff": "data.csv", "update": "data.csv"}.get(command, "")
-    gates = {rule: f"--fail-on {rule}" for rule in FAIL_ON} | {"max-shift": "--max-shift 1"}
+    gates = {rule: f"--fail-on {rule}" for rule in FAIL_ON} | {
+        rule: f"--{rule} 1" for rule in ("max-shift", "min-survival")
+    }
     for rule in gates.keys() - JUDGED_BY.get(command, ()):
-        ran = cli(f"{command} data.csv {rest} {gates[rule]}")
+        ran = cli(f"{command} {first} {rest} {gates[rule]}")
         assert ran.code == 2 and "cannot judge" in ran.err
-    assert cli(f"{command} data.csv {rest} --fail-on flop").code == 2
+    assert cli(f"{command} {first} {rest} --fail-on flop").code == 2
 
 
 @pytest.mark.parametrize("levels", [1, 2, 3])

@@ -7,6 +7,10 @@ from jsonschema import Draft202012Validator
 
 import treestab
 from tests.awkward import awkward
+from tests.reference import CLASS_LOSSES
+from treestab.cli.commands import COMMANDS
+from treestab.options.gates import JUDGED_BY
+from treestab.options.model import LOSSES
 
 SCHEMA = json.loads(resources.files("treestab").joinpath("schema.json").read_text())
 VALIDATOR = Draft202012Validator(SCHEMA)
@@ -19,15 +23,25 @@ LINES = [
     "loo data.csv --group x",
     "tipping data.csv --top 1",
     "resample data.csv --replicates 9 --method noise --max-shift 0",
+    "resample data.csv --replicates 9 --at data.csv --group x --min-survival 1",
+    "tune data.csv --folds 2 --fail-on no-skill",
     "diff data.csv revised.csv --fail-on flip",
+    "diff firm.csv odd.csv --fail-on inputs --max-shift 1%",
+    "update firm.json odd.csv --fail-on inputs",
+    "predict firm.json odd.csv",
+    "fit penguins.csv --like rpart --features bill_length_mm,flipper_length_mm,sex",
 ]
 # Their keys are the data's own names, or may be left out.
-FREE = {"predictors", "counts_by_node", "columns", "thresholds", "used_anywhere"}
+FREE = {"predictors", "counts_by_node", "columns", "thresholds", "used_anywhere", "importance"}
+FREE |= {"value", "total", "relativity", "low", "high"}  # by class
+FREE_WITHIN = ("candidates", "settings")
 OPTIONAL = {"group", "groups"}
 
 
-def test_the_schema_is_valid():
+def test_the_schema_is_valid_and_has_every_command_and_rule():
     Draft202012Validator.check_schema(SCHEMA)
+    assert SCHEMA["properties"]["command"]["enum"] == [command.name for command in COMMANDS]
+    assert set(SCHEMA["$defs"]["rule"]["enum"]) == set().union(*JUDGED_BY.values())
 
 
 def objects(value, seen, path=()):
@@ -35,7 +49,12 @@ def objects(value, seen, path=()):
     if isinstance(value, list):
         for each in value:
             yield from objects(each, seen, path)
-    elif isinstance(value, dict) and path not in seen and not FREE.intersection(path):
+    elif (
+        isinstance(value, dict)
+        and path not in seen
+        and not FREE.intersection(path)
+        and path != FREE_WITHIN
+    ):
         seen.add(path)
         yield value
         for key, each in value.items():
@@ -48,7 +67,9 @@ def seen():
 
 
 @pytest.mark.parametrize("line", LINES)
-def test_output_fits_and_any_missing_mistyped_or_stray_key_does_not(cli, files, seen, line):
+def test_output_fits_and_any_missing_mistyped_or_stray_key_does_not(cli, files, steps, seen, line):
+    treestab.fit("firm.csv", max_depth=1, save="firm.json")
+    steps.assign(c=10_000 * steps["c"]).to_csv("odd.csv", index=False)
     output = cli(f"{line} --max-depth 1 --format json").json
     VALIDATOR.validate(output)
     seen.discard(())
@@ -64,7 +85,7 @@ def test_output_fits_and_any_missing_mistyped_or_stray_key_does_not(cli, files, 
         del each["stray"]
 
 
-@pytest.mark.parametrize("loss", ["squared", "absolute", "poisson", "gini"])
+@pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize("seed", [1, 2])
 def test_awkward_output_fits(loss, seed):
     frame, options = awkward(seed, loss, most_rows=10, sizes=seed == 2)
@@ -73,10 +94,13 @@ def test_awkward_output_fits(loss, seed):
     first = frame["y"].tolist()[0]
     results = [
         treestab.report(frame, replicates=5, top=2, **options),
-        treestab.leaf(frame, against=first if loss == "gini" else 0, **options),
+        treestab.leaf(frame, against=first if loss in CLASS_LOSSES else 1, **options),
         treestab.predict(frame, frame, **options),
         treestab.perturb(frame, row=2, set=first, at=frame, fail_on="nudge", **options),
         treestab.diff(frame, frame[:-1], fail_on=["unusual", "fragile"], max_shift=0, **options),
+        treestab.perturb(frame, row=1, column=frame.columns[0], set="", **options),
+        treestab.update(treestab.fit(frame, **options), frame[2:], keep=0, max_shift="0%"),
+        treestab.tune(frame, folds=2, **options | {"min_leaf": [1, 2]}),
         treestab.loo(frame, group="id", fail_on="flip", **options),
     ]
     for result in results:
