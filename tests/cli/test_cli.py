@@ -31,7 +31,9 @@ ON_ANY_FILE = {
     "loo": "loo {0}",
     "tipping": "tipping {0} --top 2",
     "resample": "resample {0} --replicates 20",
+    "tune": "tune {0} --folds 2",
     "diff": "diff {0} {0}",
+    "update": "update tree.json {0} --keep 0",
 }
 HOSTILE = ["[red]x[/red]", "\x1b[31mred", "=1+2", "::error::boom", "<b>&", "@SUM(A1)", 'a,"b']
 
@@ -39,6 +41,13 @@ HOSTILE = ["[red]x[/red]", "\x1b[31mred", "=1+2", "::error::boom", "<b>&", "@SUM
 def suggested(text):
     """The commands in some output, less the word `treestab`."""
     return re.findall(r"^  treestab ((?:.*\\\n)*.*)", text, re.MULTILINE)
+
+
+def on_file(cli, command, name, options=""):
+    """The command line. `update` gets its options through the tree that it needs."""
+    if command == "update":
+        cli(f"fit {name} {options} --save tree.json")
+    return f"{ON_ANY_FILE[command].format(name)} {'' if command == 'update' else options}"
 
 
 def test_the_three_lines(cli):
@@ -54,7 +63,7 @@ def test_the_three_lines(cli):
 )
 def test_every_command_in_every_format(cli, command, form, data):
     name, _, options = data.partition(" ")
-    ran = cli(f"{ON_ANY_FILE[command].format(name)} {options} --format {form}")
+    ran = cli(f"{on_file(cli, command, name, options)} --format {form}")
     assert ran.code == 0
     assert "penguins.csv" in ran.said
     if form == "text":
@@ -64,19 +73,21 @@ def test_every_command_in_every_format(cli, command, form, data):
         assert len({len(row) for row in csv.reader(io.StringIO(ran.out))}) == 1
 
 
-@pytest.mark.parametrize("command", [*ON_ANY_FILE.values(), "report {0} --replicates 20"])
+@pytest.mark.parametrize("command", [*ON_ANY_FILE, "report"])
 @pytest.mark.parametrize(
     "text", ["y\n1\n2\n", "x,y\n1,5\n2,5\n3,5\n", "x,y\n1,0\n2,1\n", "x,y\n,1\n,2\n4,9\n"]
 )
 @pytest.mark.parametrize("loss", LOSSES)
 def test_degenerate_tables_give_a_result_or_a_message(cli, command, text, loss):
     Path("odd.csv").write_text(text)
-    ran = cli(f"{command.format('odd.csv')} --loss {loss}")
-    assert (
-        ran.code == 0
-        or (command.startswith("tipping") and "is a leaf" in ran.said)
-        or (loss == "gamma" and ",0" in text and ran.code == 2)
+    if command == "report":
+        ran = cli(f"report odd.csv --replicates 20 --loss {loss}")
+    else:
+        ran = cli(on_file(cli, command, "odd.csv", f"--loss {loss}"))
+    is_refused = (loss == "gamma" and ",0" in text) or (
+        command == "tipping" and "is a leaf" in ran.said
     )
+    assert ran.code == (2 if is_refused else 0)
 
 
 def test_csv_is_the_frame_at_full_precision(cli):
@@ -260,7 +271,7 @@ def test_text_from_the_data_stays_text(cli, command, monkeypatch):
         {"name": [f"{text}{i}" for i, text in enumerate(HOSTILE * 3)], "=[bold]g": HOSTILE * 3}
     )
     frame.assign(y=[0, 1, 2, 3, 40, 50, 60] * 3).to_csv("hostile.csv", index=False)
-    line = ON_ANY_FILE[command].format("hostile.csv")
+    line = on_file(cli, command, "hostile.csv")
     text = cli(f"{line} --full").out
     assert "=[bold]g" in text
     assert "\x1b[31mred" not in text

@@ -20,7 +20,7 @@ LINES = [
     "predict data.csv data.csv",
     "perturb data.csv --row 6 --omit --at data.csv --fail-on flip --max-shift 0",
     "loo data.csv --fail-on flip",
-    "loo data.csv --group x",
+    "loo data.csv --group x --at data.csv",
     "tipping data.csv --top 1",
     "resample data.csv --replicates 9 --method noise --max-shift 0",
     "resample data.csv --replicates 9 --at data.csv --group x --min-survival 1",
@@ -70,7 +70,8 @@ def seen():
 def test_output_fits_and_any_missing_mistyped_or_stray_key_does_not(cli, files, steps, seen, line):
     treestab.fit("firm.csv", max_depth=1, save="firm.json")
     steps.assign(c=10_000 * steps["c"]).to_csv("odd.csv", index=False)
-    output = cli(f"{line} --max-depth 1 --format json").json
+    depth = "" if "firm.json" in line else "--max-depth 1"
+    output = cli(f"{line} {depth} --format json").json
     VALIDATOR.validate(output)
     seen.discard(())
     for each in objects(output, seen):
