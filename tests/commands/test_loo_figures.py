@@ -94,6 +94,8 @@ def test_a_new_row_can_breach_a_limit_that_no_old_row_does(cli):
     still, moved = cli("loo data.csv --at new.csv --format json").json["at"]["rows"]
     assert (still["max_shift"], still["omitted"]) == (0, None)
     assert (moved["low"], moved["high"], moved["omitted"]) == (pytest.approx(-0.05), 10, 4)
+    lines = cli("loo data.csv --at new.csv --format csv").out.splitlines()
+    assert [line.rpartition(",")[2] for line in lines] == ["omitted", "", "4"]
 
 
 def test_a_single_leafs_error_is_given_in_its_unit(cli):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from threading import Lock
 
 import numpy as np
-import pandas as pd
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import ROUNDING
@@ -12,7 +11,7 @@ from treestab.arrays import Floats, Ints
 from treestab.comparison.compare import distance, relative_distance
 from treestab.data.dataset import Records
 from treestab.tree.forest import Forest, Predictors
-from treestab.tree.rules import STAYS
+from treestab.tree.rules import NONE, STAYS
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,36 +54,43 @@ class Tracker:
 
     def watch(self, forest: Forest, omissions: Ints) -> None:
         """Tree `i` of the forest is the one without `omissions[i]`."""
-        order, rows = np.argsort(omissions), np.arange(len(self.found.records))
-        shifts = self._descend(forest, forest.roots[order], omissions[order], rows)
+        routings = _routings(forest)
+
+        def descend(nodes: Ints, omissions: Ints, rows: Ints) -> Floats:
+            """The largest shifts (2, nodes) below nodes that these same rows reach.
+
+            `omissions` rise, and name the tree in which each node was reached.
+            """
+            shifts = np.zeros((2, len(nodes)))
+            if not len(rows):
+                return shifts
+            # Trees share subtrees. The first omission to reach one stands for the others.
+            _, first, which = np.unique(nodes, return_index=True, return_inverse=True)
+            unshared = np.sort(first)
+            for alike in _equal_sets(routings[nodes[unshared]]):
+                own = unshared[alike]
+                shifts[:, own] = pass_through(nodes[own], omissions[own], rows)
+            return shifts[:, first[which]]
+
+        def pass_through(nodes: Ints, omissions: Ints, rows: Ints) -> Floats:
+            """The same, for nodes that route the rows alike."""
+            values = forest.nodes.value[nodes]
+            if routings[nodes[0]] == NONE:
+                return self._arrive(values, omissions, rows)
+            goes_left, staying = forest.send(np.full(len(rows), nodes[0]), self.predictors, rows)
+            goes_right = ~goes_left
+            goes_right[staying] = False
+            shifts = np.maximum(
+                descend(forest.nodes.left[nodes], omissions, rows[goes_left]),
+                descend(forest.nodes.right[nodes], omissions, rows[goes_right]),
+            )
+            if len(staying):
+                shifts = np.maximum(shifts, self._arrive(values, omissions, rows[staying]))
+            return shifts
+
+        order, everyone = np.argsort(omissions), np.arange(len(self.found.records))
+        shifts = descend(forest.roots[order], omissions[order], everyone)
         self.found.shifts_by_omission[:, omissions[order]] = shifts
-
-    def _descend(self, forest: Forest, nodes: Ints, omissions: Ints, rows: Ints) -> Floats:
-        """The largest shifts (2, nodes) below nodes that these same rows reach.
-
-        `omissions` rise, and name the tree in which each node was reached.
-        """
-        if not len(rows):
-            return np.zeros((2, len(nodes)))
-        # Trees share subtrees. The first omission to reach one stands for the others.
-        which, _ = pd.factorize(nodes)
-        _, first = np.unique(which, return_index=True)
-        nodes, omissions, shifts = nodes[first], omissions[first], np.zeros((2, len(first)))
-        for alike in _with_equal_rules(forest, nodes):
-            example, arrived = nodes[alike[0]], rows
-            if forest.nodes.is_split[example]:
-                goes_left, staying = forest.send(np.full(len(rows), example), self.predictors, rows)
-                goes_right, arrived = ~goes_left, rows[staying]
-                goes_right[staying] = False
-                left, right = forest.nodes.left[nodes[alike]], forest.nodes.right[nodes[alike]]
-                shifts[:, alike] = np.maximum(
-                    self._descend(forest, left, omissions[alike], rows[goes_left]),
-                    self._descend(forest, right, omissions[alike], rows[goes_right]),
-                )
-            if len(arrived):
-                here = self._arrive(forest.nodes.value[nodes[alike]], omissions[alike], arrived)
-                shifts[:, alike] = np.maximum(shifts[:, alike], here)
-        return shifts[:, which]
 
     def _arrive(self, values: Floats, omissions: Ints, rows: Ints) -> Floats:
         """Note that each of these omissions predicts its value for all of these rows."""
@@ -104,9 +110,14 @@ class Tracker:
         return np.stack([shifts.max(axis=0), relative.max(axis=0)])
 
 
-def _with_equal_rules(forest: Forest, nodes: Ints) -> list[Ints]:
-    """Sets of positions in `nodes` that route every row alike. The leaves make one set."""
-    rules = forest.nodes.rule[nodes].astype(np.int64) * (STAYS + 1)
-    rules += forest.unseen_side(nodes) * forest.nodes.is_split[nodes]
-    order = np.argsort(rules, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(rules[order])) + 1)
+def _routings(forest: Forest) -> Ints:
+    """A number for each node, equal among splits that route every row alike. A leaf has NONE."""
+    nodes = forest.nodes
+    unseen = forest.unseen_side(np.arange(len(nodes)))
+    return np.where(nodes.is_split, nodes.rule.astype(np.int64) * (STAYS + 1) + unseen, NONE)
+
+
+def _equal_sets(keys: Ints) -> list[Ints]:
+    """The positions of each distinct key, in their order."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)

@@ -133,9 +133,10 @@ def influential(result: LooResult, full: bool) -> Grid:
                 for change, node in zip(outcomes.change, outcomes.node, strict=True)
             ],
         ),
-        ("Takes over", "l", [_taking_over(result, omission, full) for omission in worst]),
         ("Largest shift", "r", [number(shift, 4) for shift in outcomes.max_shift]),
-        ("RMS shift", "r", [number(shift, 4) for shift in outcomes.rms_shift]),
+        ("RMS shift", "r", [number(shift, 4) if full else "" for shift in outcomes.rms_shift]),
+        # Last, since the columns on the right are the first to give way on a narrow screen.
+        ("Takes over", "l", [_taking_over(result, omission, full) for omission in worst]),
     ]
     headers, align, cells = zip(*(column for column in columns if any(column[2])), strict=True)
     note = f"Alike: the other {unit}s with that outcome. --format csv lists them all."
