@@ -326,9 +326,21 @@ def test_a_baseline_accepts_one_edit_and_not_another(cli, claims, accepted, othe
     assert (cli(f"{line} {accepted}").code, cli(f"{line} {other}").code) == (0, 1)
 
 
-def test_the_replay_of_a_group_chooses_it_by_where(cli, claims):
-    replay = cli(f"loo {claims} --group year").out.partition("group:\n  treestab ")[2]
-    assert "--where 'year == 202" in replay
+@pytest.mark.parametrize(
+    "groups",
+    [
+        ("2023", "2024"),
+        ("$1,000", "$2,500"),
+        ("01.02.2024", "13.02.2024"),
+        ("a <b>", 'it\'s "c", or d'),
+        ("007", "7"),
+    ],
+)
+def test_the_replay_of_a_group_chooses_it_by_where(cli, groups):
+    frame = pd.DataFrame({"the group": np.repeat(groups, 2), "y": [1, 2, 7, 9]})
+    frame.to_csv("groups.csv", index=False)
+    replay = cli("loo groups.csv --group 'the group'").out.partition("group:\n  treestab ")[2]
+    assert "--where" in replay
     assert cli(f"{replay} --format json").json["removed"] == 2
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from treestab.analysis.responses import as_number
 from treestab.analysis.rows import MOST_SUGGESTIONS
 from treestab.arrays import Bools
-from treestab.data.dataset import Column
+from treestab.data.dataset import Column, Dataset
 from treestab.data.rows import Whole
 from treestab.data.table import matching_names
 from treestab.errors import InputError, suggest
@@ -65,6 +65,19 @@ class Condition:
         if not (values := _items(rest) if comparison.endswith("in") else [rest] * bool(rest)):
             raise _misspelt(text)
         return cls(column, comparison, tuple(map(_unquoted, values)))
+
+    @classmethod
+    def of_group(cls, data: Dataset, position: int) -> "Condition":
+        """The condition that chooses this row's group."""
+        assert data.groups and data.whole
+        column = data.whole.column(data.groups.name, "--group")
+        value = data.groups.levels[int(data.groups.values[position])]
+        if column.kind == "numeric":  # the table may write 1000 as 1.000 or $1,000
+            number = column.values[np.searchsorted(data.whole.data.rows, data.rows[position])]
+            if np.isnan(number):
+                return cls(column.name, "is missing", ())
+            value = repr(float(number)).removesuffix(".0")
+        return cls(column.name, "==", (value,))
 
     def met_by(self, column: Column, table: Whole) -> Bools:
         """A gap equals nothing and lies in no range, so it does meet `!=` and `not in`."""

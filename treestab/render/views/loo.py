@@ -242,8 +242,7 @@ def replay_of(result: LooResult, finding: Finding) -> Command:
 def _omitting(purpose: str, result: LooResult, position: int) -> Command:
     """The command that omits this row, or else its group."""
     choice: dict[str, Any] = {"row": replay.rows(result, [position])}
-    if column := result.data.groups:
-        group = column.levels[int(column.values[position])]
-        choice = {"where": str(Condition(column.name, "==", (group,)))}
+    if result.groups:
+        choice = {"where": str(Condition.of_group(result.data, position))}
     at = result.at and result.at.records.origin.name
     return replay.command(purpose, result, "perturb", **choice, omit=True, at=at)
