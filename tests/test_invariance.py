@@ -24,7 +24,7 @@ def shape(result):
 @pytest.mark.parametrize("seed", range(15))
 def test_row_order(loss, seed):
     frame, options = awkward(seed, loss, 60)
-    if loss != "gini":
+    if loss not in ("gini", "entropy"):
         frame["y"] *= 0.1  # so that sums round
     order = np.random.default_rng(seed).permutation(len(frame))
     first, second = (treestab.loo(each, **options) for each in (frame, frame.iloc[order]))
@@ -33,10 +33,11 @@ def test_row_order(loss, seed):
     assert np.array_equal(first.outcomes.node[order], second.outcomes.node)
 
 
-@pytest.mark.parametrize("loss", ["squared", "absolute", "poisson"])
+@pytest.mark.parametrize("loss", ["squared", "absolute", "poisson", "gamma", "tweedie"])
 @pytest.mark.parametrize("seed", range(15))
 def test_units_of_the_response_and_the_weights(loss, seed):
     frame, options = awkward(seed, loss, 60)
+    options.pop("min_weight", None)
     expected = shape(treestab.fit(frame, **options))
     for response, weight in ((1e-60, 3), (0.3, 1e-50), (7e40, 1e30)):
         scaled = frame.assign(y=frame["y"] * response, w=frame.get("w", 1) * weight)

@@ -93,4 +93,4 @@ def test_each_loss_bounds_every_omission(loss, kind):
     if loss in ("gini", "entropy"):
         frame["y"] = (frame["y"].rank(method="first") ** 2 // 8000).astype(str)
     whole, each_omitted = whole_and_each_omitted(prepared(frame, loss, 2))
-    assert (best_by_ordering(whole, "bound") * (1 + 1e-9) >= best_by_ordering(each_omitted)).all()
+    assert (best_by_ordering(whole, "bound") + 1e-9 >= best_by_ordering(each_omitted)).all()
