@@ -1,5 +1,6 @@
 """`report`: the answers that it opens with, and what to do next."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -112,7 +113,12 @@ def _real(tree: TreeView) -> Answer:
     return Answer(question, f"{len(real):,} of the {every:,}", detail, "warn", named)
 
 
-def _first_few(items: list[str]) -> list[str]:
+def _first_few(texts: list[str]) -> list[str]:
+    """Splits on both sides of another can read alike, and then they share a line."""
+    items = [
+        text if times == 1 else f"{text} (in {times} places)"
+        for text, times in Counter(texts).items()
+    ]
     if len(items) <= MOST_NAMED:
         return items
     return [*items[: MOST_NAMED - 1], f"and {len(items) - MOST_NAMED + 1:,} more"]
