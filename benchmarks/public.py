@@ -50,7 +50,7 @@ DATA_SETS = (
     Public("Ecdat", "MedExp", "med", is_heavy=True),
     Public("Ecdat", "MedExp", "med", "tweedie", is_heavy=True),
     Public("AER", "CreditCard", "expenditure", left_out=("card", "share"), is_heavy=True),
-    Public("ggplot2", "diamonds", "price", "gamma", is_heavy=True),
+    Public("ggplot2", "diamonds", "price", "gamma", ("y",), is_heavy=True),
     Public("AER", "NMES1988", "visits", "poisson", ("nvisits", "ovisits", "novisits")),
     Public("AER", "DoctorVisits", "visits", "poisson"),
     Public("AER", "RecreationDemand", "trips", "poisson"),

@@ -6,6 +6,7 @@ import pytest
 
 import treestab
 from tests.awkward import awkward
+from tests.saved.tables import KIND, mixed
 
 
 def refreshed(seed, loss):
@@ -149,3 +150,24 @@ def test_the_change_in_the_headline_is_explained(nudges_root):
     expected = {"root": 100, "R": 191} if nudges_root else {"R": 191}
     assert causes == {node: [{"old_row": row, "new_row": row}] for node, row in expected.items()}
     assert found["scores"]["node"] == next(iter(expected))
+
+
+@pytest.mark.parametrize("loss", ["squared", "gini"])
+def test_each_tree_is_its_tables_own_whatever_the_other_holds(loss):
+    def rules(tree):
+        return [(node["path"], node["rows"], node["split"]) for node in tree["nodes"]]
+
+    for seed in range(6):
+        frame, options = mixed(seed, loss, rows=40, unseen=True)
+        old = frame[frame[KIND] != "never seen"]
+        new = frame[frame["y"] != frame["y"].min()]
+        new = new[[*new.columns[-2::-1], "y"]] if seed % 2 else new
+        found = treestab.diff(old, new, **options).to_dict()
+        for name, table in (("before", old), ("after", new)):
+            assert rules(found[name]) == rules(treestab.fit(table, **options).to_dict()["tree"])
+
+
+def test_reordered_columns_break_a_tie_as_fit_would():
+    old = pd.DataFrame({"a": [0, 1, 0, 1], "b": [0, 0, 1, 1], "y": [0, 5, 5, 10]})
+    result = treestab.diff(old, old[["b", "a", "y"]], max_depth=1)
+    assert result.after.root.split.column == "b" and "another order" in repr(result)

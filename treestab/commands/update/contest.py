@@ -5,16 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from treestab.analysis.fitted import Fitted
-from treestab.analysis.margins import lead_error
 from treestab.analysis.splits import Describer, Split
 from treestab.arrays import Bools, Floats, Groups, Ints
+from treestab.commands.update.lead import Partition, lead_of, saving_of
 from treestab.comparison.compare import is_material
 from treestab.data.dataset import Dataset
 from treestab.tree.forest import Predictors
 from treestab.tree.grow import Splits
-from treestab.tree.losses.base import TIE
 from treestab.tree.rules import NONE, Rules, Surrogates
-from treestab.tree.sets import RowSets
 from treestab.tree.surrogates import with_surrogates
 from treestab.tree.training import Frontier, Training
 from treestab.tree.tree import Tree
@@ -38,29 +36,6 @@ def defend(
     return Fitted(data, training, defence), defence.contests
 
 
-class _Partition:
-    """A way to split each node of a frontier. A node that it does not split has every row left."""
-
-    def __init__(self, frontier: Frontier, nodes: Ints, goes_left: Bools, stays: Bools) -> None:
-        """`goes_left` and `stays` are for the entries of those nodes only."""
-        sets = frontier.sets
-        self.has_rule = np.isin(np.arange(len(sets)), nodes)
-        entries = np.flatnonzero(sets.spread(self.has_rule))
-        self.goes_left = np.ones(len(sets.rows), dtype=bool)
-        self.stays = np.zeros(len(sets.rows), dtype=bool)
-        self.goes_left[entries], self.stays[entries] = goes_left, stays
-
-        sides = sets.divide(self.goes_left)
-        self.left_rows = sides.counts[: len(sets)]
-        right_rows = sides.counts[len(sets) :] - sets.sum(1 * self.stays)
-        self.smaller_side = np.minimum(self.left_rows, right_rows)
-        is_filled, (loss, weight) = sides.counts > 0, np.zeros((2, len(sides)))
-        summary = Frontier(frontier.training, RowSets(sides.rows, sides.counts[is_filled])).summary
-        loss[is_filled], weight[is_filled] = summary.loss, summary.weight
-        self.loss: Floats = loss.reshape(2, -1).sum(axis=0)
-        self.lighter_side: Floats = weight.reshape(2, -1).min(axis=0)
-
-
 class _Defence:
     """The guide of `grow` that applies the rule in `docs/update.md`, a level at a time."""
 
@@ -80,15 +55,14 @@ class _Defence:
         challenger, surrogates = _challenger(frontier, best)
         would_split = np.isin(np.arange(len(sets)), best.nodes[is_enough])
         is_intact = incumbent.smaller_side > 0
-        saving = incumbent.loss - challenger.loss
-        saving[np.abs(saving) <= TIE * frontier.summary.loss] = 0
-        lead = _lead(frontier, challenger, incumbent, saving)
+        saving = saving_of(frontier, challenger, incumbent)
+        lead = lead_of(frontier, challenger, incumbent)
         crossed = sets.sum(1 * (challenger.goes_left != incumbent.goes_left))
         moved = np.minimum(crossed, sets.counts - crossed)
 
         if self._keep == 0:
             is_allowed = incumbent.smaller_side >= model.min_leaf
-            is_allowed &= incumbent.lighter_side >= (model.min_weight or 0)
+            is_allowed &= incumbent.weight.min(axis=0) >= (model.min_weight or 0)
             keeps = would_split & is_allowed & (saving == 0)
             takes_over = would_split & ~keeps
         else:
@@ -118,7 +92,7 @@ class _Defence:
         self._descend(nodes, (keeps | is_nudge)[nodes], is_swapped[nodes])
         return splits
 
-    def _incumbent(self, frontier: Frontier) -> _Partition:
+    def _incumbent(self, frontier: Frontier) -> Partition:
         is_split = np.append(self._approved.nodes.is_split, False)  # the last is for NONE
         nodes = np.flatnonzero(is_split[self._incumbents])
         sets = frontier.sets.some(nodes)
@@ -127,7 +101,7 @@ class _Defence:
         )
         stays = np.zeros(len(goes_left), dtype=bool)
         stays[staying] = True
-        return _Partition(frontier, nodes, goes_left, stays)
+        return Partition(frontier, nodes, goes_left, stays)
 
     def _rules(
         self, nodes: Ints, is_kept: Bools, best: Splits, surrogates: Surrogates | None
@@ -149,7 +123,7 @@ class _Defence:
         self._incumbents = np.where(is_inherited, children, NONE).ravel()
 
     def _record(
-        self, frontier: Frontier, best: Splits, sides: _Partition, lead: Floats, is_same: Bools
+        self, frontier: Frontier, best: Splits, sides: Partition, lead: Floats, is_same: Bools
     ) -> None:
         training = frontier.training
         describer = Describer(
@@ -158,29 +132,20 @@ class _Defence:
         for rule, node in enumerate(best.nodes.tolist()):
             if (incumbent := self._incumbents[node]) == NONE:
                 continue
-            unseen_go_left = 2 * sides.left_rows[node] > frontier.sets.counts[node]
+            unseen_go_left = sides.rows[0, node] > sides.rows[1, node]
             split = (
                 None if is_same[node] else describer.split(rule, unseen_go_left, sides.loss[node])
             )
             self.contests[self._approved.paths[incumbent]] = Contest(split, float(lead[node]))
 
 
-def _challenger(frontier: Frontier, best: Splits) -> tuple[_Partition, Surrogates | None]:
+def _challenger(frontier: Frontier, best: Splits) -> tuple[Partition, Surrogates | None]:
     training = frontier.training
     goes_left, stays, surrogates = best.goes_left, np.zeros_like(best.goes_left), None
     if training.model.uses_surrogates:
         parents = frontier.sets.some(best.nodes)
         goes_left, stays, surrogates = with_surrogates(training, parents, best.rules)
-    return _Partition(frontier, best.nodes, goes_left, stays), surrogates
-
-
-def _lead(
-    frontier: Frontier, challenger: _Partition, incumbent: _Partition, saving: Floats
-) -> Floats:
-    """The saving over its standard error. As in strength, a side of one row is no evidence."""
-    error = lead_error(frontier, challenger.goes_left, incumbent.goes_left)
-    lead = np.divide(saving, error, out=np.copysign(np.inf, saving), where=error > 0)
-    return np.where((saving == 0) | (challenger.smaller_side <= 1), 0, lead)
+    return Partition(frontier, best.nodes, goes_left, stays), surrogates
 
 
 def _of_rules(surrogates: Surrogates, rules: Ints) -> Surrogates:
