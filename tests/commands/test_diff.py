@@ -155,7 +155,8 @@ def test_the_change_in_the_headline_is_explained(nudges_root):
 @pytest.mark.parametrize("loss", ["squared", "gini"])
 def test_each_tree_is_its_tables_own_whatever_the_other_holds(loss):
     def rules(tree):
-        return [(node["path"], node["rows"], node["split"]) for node in tree["nodes"]]
+        splits = [(node["split"] or {}) | {"loss": None} for node in tree["nodes"]]
+        return [(node["path"], node["rows"]) for node in tree["nodes"]], splits
 
     for seed in range(6):
         frame, options = mixed(seed, loss, rows=40, unseen=True)

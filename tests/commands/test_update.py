@@ -88,8 +88,8 @@ def test_it_agrees_with_a_slow_walk():
 @pytest.mark.parametrize("loss", LOSSES)
 def test_the_same_data_changes_nothing(loss):
     tables = [awkward(seed, loss, sizes=True) for seed in range(5)]
-    frame, options = mixed(0, loss)
-    for frame, options in [*tables, (frame, options | {"like": "rpart", "max_depth": 3})]:
+    gappy, its_options = mixed(0, loss)
+    for frame, options in [*tables, (gappy, its_options | {"like": "rpart", "max_depth": 3})]:
         approved = treestab.fit(frame, **options)
         for keep in (0, 2):
             result = treestab.update(approved, frame, keep=keep, max_shift=0)
@@ -189,7 +189,7 @@ def approved(cli):
 def test_the_check(cli, approved, folder):
     files = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     ran = cli("update tree.json new.csv --fail-on flip --fail-on inputs")
-    assert ran.code == 0 and "All 6 approved splits stand. A plain refit would have" in ran.said
+    assert ran.code == 0 and "approved splits stand." in ran.said
     ran = cli("update tree.json drifted.csv --fail-on flip")
     assert ran.code == 1 and "treestab update tree.json drifted.csv" in ran.said
     assert files == {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -47,7 +47,8 @@ def body(result: UpdateResult, full: bool) -> Iterator[Block]:
     yield verdict(result)
     yield _movement(result)
     yield from _splits(result, full)
-    yield from _leaves(result, full)
+    yield Heading("Approved leaves: actual against expected")
+    yield leaves_table(result, full)
     yield from treediff.outline(result, full)
     if result.worst or full:  # otherwise the tree's diff has shown every shift
         yield from shifts.predictions(result, full)
@@ -178,10 +179,14 @@ def _warnings(each: ApprovedSplit) -> Iterator[str]:
         yield "its effect has gone"
 
 
-def _leaves(result: UpdateResult, full: bool) -> Iterator[Block]:
-    leaves, values = result.leaves, Values(result.data)
-    by_urgency = sorted(leaves, key=lambda leaf: (not leaf.is_off, -leaf.rows))
-    shown = sorted(by_urgency if full else by_urgency[:MOST_LISTED], key=lambda leaf: leaf.path)
+def shown_leaves(result: UpdateResult, full: bool) -> list[LeafExperience]:
+    """From left to right. If there are too many, those that are off and then the largest."""
+    by_urgency = sorted(result.leaves, key=lambda leaf: (not leaf.is_off, -leaf.rows))
+    return sorted(by_urgency if full else by_urgency[:MOST_LISTED], key=lambda leaf: leaf.path)
+
+
+def leaves_table(result: UpdateResult, full: bool) -> Grid:
+    leaves, shown, values = result.leaves, shown_leaves(result, full), Values(result.data)
     off = sum(leaf.is_off for leaf in leaves)
     note = f"{off:,} of {len(leaves):,} expected values {verb(off, 'lie')} outside the interval"
     note += " (*)." if off else "."
@@ -194,8 +199,7 @@ def _leaves(result: UpdateResult, full: bool) -> Iterator[Block]:
         headers, align = ["Leaf", "Rows", "Expected", "Actual", "95% interval", "A/E"], "wrrrrr"
         rows = [_numbers(leaf, values) for leaf in shown]
     tones: list[Tone] = ["warn" if leaf.is_off else "plain" for leaf in shown]
-    yield Heading("Approved leaves: actual against expected")
-    yield Grid(headers, align, rows, tones, note)
+    return Grid(headers, align, rows, tones, note)
 
 
 def _leaf(leaf: LeafExperience) -> list[str]:
