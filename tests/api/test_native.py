@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import pickle
+import re
 import typing
 
 import pandas as pd
@@ -40,13 +41,11 @@ def test_a_type_checker_rejects_misspelt_options(tmp_path, monkeypatch):
         "treestab.loo('a.csv', fail_on=['flop'])",
     ]
     (script := tmp_path / "script.py").write_text("\n".join(["import treestab", *calls]))
-    monkeypatch.chdir(ROOT)  # for the cache that `make lint` fills
-    report, _, _ = mypy.run([str(script), "--follow-imports=silent"])
-    lines = {
-        int(line.split(":")[-1])
-        for line, found, _ in (each.partition(": error") for each in report.splitlines())
-        if found
-    }
+    monkeypatch.chdir(ROOT)
+    # NumPy's and pandas' stubs would take most of the time, and play no part here.
+    quick = ["--no-site-packages", "--follow-imports=silent", f"--cache-dir={tmp_path}"]
+    report, _, _ = mypy.run([str(script), *quick])
+    lines = set(map(int, re.findall(r"script\.py:(\d+): error", report)))
     assert lines == {3, 4, 5}
 
 

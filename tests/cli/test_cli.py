@@ -28,7 +28,7 @@ ON_ANY_FILE = {
     "leaf": "leaf {0}",
     "predict": "predict {0} {0}",
     "perturb": "perturb {0} --row 2 --omit --at {0}",
-    "loo": "loo {0}",
+    "loo": "loo {0} --at {0}",
     "tipping": "tipping {0} --top 2",
     "resample": "resample {0} --replicates 20",
     "tune": "tune {0} --folds 2",

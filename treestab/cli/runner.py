@@ -159,9 +159,8 @@ class Command(click.Command):
         printed = [given.get("output"), given.get("junit")]
         written = [given[name] for name in given if self.options[name].declaration.writes]
         refuse_to_overwrite(written, inputs)
-        refuse_to_overwrite(
-            printed, files
-        )  # the library knows which of them a saved tree may replace
+        # The library guards the files against a saved tree, which may replace the tree it read.
+        refuse_to_overwrite(printed, files)
 
         ending = Path(values.get("output", "")).suffix.lower()
         endings = [each for each, form in ENDINGS.items() if form in self.formats]

@@ -62,9 +62,9 @@ def _cells(column: Array) -> list[bytes]:
     return numbers[1:-1].replace(b"null", b"").split(b",")
 
 
-def _text_cell(text: str | None) -> bytes:
+def _text_cell(cell: str | int | None) -> bytes:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    text = visible(text or "")
+    text = "" if cell is None else visible(str(cell))
     if text.lstrip().startswith(_FORMULA_STARTS):
         text = "'" + text
     return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text).encode()
