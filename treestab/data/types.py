@@ -212,7 +212,7 @@ class Columns:
         if _is_logical(text) or (table.is_from_r and self.needs.like == "rpart"):
             gaps.add("NA")
         for word in sorted(words - gaps):
-            problem = f"may be a gap or a value. Pass --na {word} if it is a gap, or else {mend}."
+            problem = f"may be a gap or a value. Pass --na {word!r} if it is a gap, or {mend}."
             table.refuse_levels(name, text, text.matching(word.__eq__), problem)
         self.missing_words.update(words)
         self.notices.append(f"Read {quote(min(words))} in {quote(name)} as missing; see --keep-na.")
