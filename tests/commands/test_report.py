@@ -58,6 +58,7 @@ def test_an_update_shows_both_trees_and_the_flow_if_rows_move(cli, keep):
     cli(f"fit {CLAIMS} --max-depth 2 --save approved.json")
     page = cli(f"update approved.json claims-2026.csv --keep {keep} --format html").out
     assert page.count('<div class="tree">') == 2
+    assert page.count('class="point"') == 4  # each leaf's actual over expected
     assert ("The flow of rows" in page) == (keep == 0)
 
 

@@ -92,6 +92,8 @@ def _drawn_table(result: Result, full: bool) -> DrawnGrid | None:
             return tables.influence_table(result, full)
         case ResampleResult():
             return tables.importance_table(result, full)
+        case UpdateResult():
+            return tables.experience_table(result, full)
     return None
 
 

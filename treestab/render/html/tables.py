@@ -9,13 +9,16 @@ from treestab.analysis.splits import Value
 from treestab.analysis.view import TreeView
 from treestab.commands.loo.result import LooResult
 from treestab.commands.resample.result import ResampleResult
+from treestab.commands.update.experience import LeafExperience
+from treestab.commands.update.result import UpdateResult
 from treestab.comparison.compare import CHANGES
 from treestab.data.dataset import Dataset
 from treestab.render.html.blocks import DrawnGrid
 from treestab.render.html.svg import Axis, element
-from treestab.render.views import choices, loo, segments
+from treestab.render.views import choices, loo, segments, update
 
 MOST_TICKS = 4
+HIGHEST_RATIO = 3  # of actual to expected, that is drawn
 FURTHEST = 2  # times the range of the predictions: an interval is not drawn further beyond them
 
 
@@ -107,3 +110,28 @@ def importance_table(result: ResampleResult, full: bool) -> DrawnGrid:
     ]
     key = "The dot is this tree, and the bar holds 95% of the samples."
     return DrawnGrid(grid, scale.ticks("%"), drawings, key)
+
+
+def experience_table(result: UpdateResult, full: bool) -> DrawnGrid | None:
+    """Each approved leaf's actual over its expected value. Classes have no such ratio."""
+    ratios = [_ratios(leaf) for leaf in update.shown_leaves(result, full)]
+    if not any(ratios):
+        return None
+    ends = [ratio for each in ratios for ratio in each]
+    scale = Scale(Axis.over("", [1, *(min(max(end, 0), HIGHEST_RATIO) for end in ends)]))
+
+    def drawing(figures: list[float]) -> Markup:
+        span = scale.between(figures[1], figures[2], "span") if len(figures) == 3 else Markup()
+        point = scale.at(figures[0], "point") if figures else Markup()
+        return scale.at(1, "overall") + span + point
+
+    key = "A/E is drawn with its interval, and the dashed line is at 1."
+    return DrawnGrid(update.leaves_table(result, full), scale.ticks(), [*map(drawing, ratios)], key)
+
+
+def _ratios(leaf: LeafExperience) -> list[float]:
+    """The actual value and then the ends of its interval, where known, over the expected value."""
+    if leaf.ratio is None or not isinstance(leaf.expected, float):
+        return []
+    figures = (leaf.actual, leaf.low, leaf.high)
+    return [each / leaf.expected for each in figures if isinstance(each, float)]
