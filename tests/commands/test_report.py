@@ -29,7 +29,7 @@ def test_it_is_whole_and_reproducible(cli):
     assert page.count("<svg") >= 6
     assert not re.search(r"<script|<link|<img|https?:|url\(", page)
 
-    command = html.unescape(re.findall('<pre class="command">treestab (.*)</pre>', page)[-1])
+    command = html.unescape(re.search('<pre class="command">treestab (.*)</pre>', page)[1])
     assert cli(f"{command} --jobs 1").code == 0
     assert Path("report.html").read_text() == page
 
@@ -105,7 +105,7 @@ def words_of(page):
 def steps_of(page):
     """The commands under "What to do next", less the word `treestab`."""
     steps = re.search('<ol class="steps">.*?</ol>', page, re.S)[0]
-    return [html.unescape(each) for each in re.findall('"command">treestab (.*)</pre>', steps)]
+    return [words_of(each).removeprefix("treestab ") for each in re.findall("<pre>.*</pre>", steps)]
 
 
 def test_the_first_screen_answers_a_committee_and_its_steps_run(cli):

@@ -13,7 +13,7 @@ from treestab.commands.tune.result import Candidate
 from treestab.render import replay
 from treestab.render.document import Block, Command, Heading, Paragraph, Tone, Verdict
 from treestab.render.views import tune
-from treestab.render.wording import count, listing, number, percent, rule, short, verb
+from treestab.render.wording import count, listing, number, percent, rule, short
 
 MOST_NAMED = 4
 # A mean shift, as a share of how far the predictions lie from their own mean.
@@ -94,8 +94,9 @@ def _skill(result: ReportResult) -> Answer:
         f"Held out in {tune.folds(result.tune)}, its error is {tune.share(abs(own.skill))} "
         f"{direction} than a single leaf's, with a standard error of {tune.share(own.skill_se)}."
     )
-    answer = "Yes" if own.has_clear_skill else "Probably"
-    headline = f"{answer}, by {tune.share(own.skill)}" if own.has_skill else "No"
+    headline = "Probably" if own.has_skill else "No"
+    if own.has_clear_skill:
+        headline = f"Yes, by {tune.share(own.skill)}"
     return Answer(question, headline, detail, tune.tone_of(own))
 
 
@@ -139,13 +140,13 @@ def _interchangeable(tree: TreeView) -> Answer:
             each.column for each in (*node.aliases, *close) if each.column != node.split.column
         ]
         if others:
-            swaps.append(f"{short(others[0])} for {rule(node.split)}")
+            swaps.append(f"{short(others[0])} in place of {rule(node.split)}")
         elif close:
             uncertain.append(short(node.split.column))
     if not swaps and not uncertain:
         return Answer(question, "None", "Each real split is clearly ahead of its rival.", "good")
     names = listing(list(dict.fromkeys(uncertain)), MOST_NAMED)
-    sentences = ["The other column would serve as well."] if swaps else []
+    sentences = ["Either would serve."] if swaps else []
     sentences += [f"The exact cut is uncertain on {names}."] if uncertain else []
     headline = count(len(swaps), "real split") if swaps else "Only the cuts"
     return Answer(question, headline, " ".join(sentences), "warn", _first_few(swaps))
@@ -188,8 +189,8 @@ def next_steps(result: ReportResult) -> Iterator[Command]:
     yield from _resizing(result)
     if cap := result.cap:
         yield replay.command(
-            f"See what a cap would change. {count(cap.rows, 'row')} above {number(cap.amount)} "
-            f"{verb(cap.rows, 'have')} {percent(cap.share)} of the total in excess of it.",
+            f"See what a cap of {number(cap.amount)} would change. It would lower "
+            f"{count(cap.rows, 'row')}, and the total by {percent(cap.share)}.",
             result,
             "perturb",
             cap=cap.amount,
