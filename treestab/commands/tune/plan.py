@@ -73,11 +73,15 @@ def for_walk(training: Training, options: Mapping[str, Any], depth: int) -> Plan
     deep = given if depth == own.max_depth else given | {"max_depth": depth}
     steps = [deep | {price: each} for each in _prices(growth, unpruned, price)]
     trials = [_trial(growth, given, own)]
-    for settings in [given | {"max_depth": 0}, *steps]:
-        trial = _trial(growth, settings, _model(training, settings))
-        # rpart's way of pruning can give one tree for two steps of the exact sequence.
-        if trial.model != own and all(trial.leaves != each.leaves for each in trials[1:]):
+    if own.max_depth:
+        single_leaf = given | {"max_depth": 0}
+        trials.append(_trial(growth, single_leaf, _model(training, single_leaf)))
+    # A step is left out if its tree is there already: as the user's own, or as rpart prunes.
+    sizes = {1, trials[0].leaves} if depth == own.max_depth else {1}
+    for settings in steps:
+        if (trial := _trial(growth, settings, _model(training, settings))).leaves not in sizes:
             trials.append(trial)
+            sizes.add(trial.leaves)
     trials.sort(key=lambda trial: trial.leaves)
     position = [trial.model for trial in trials].index(own)
     return Plan(trials, position, ("max_depth", price), depth)
