@@ -19,7 +19,7 @@ def splitting(seed, loss="squared", most_rows=24):
     for attempt in range(seed, seed + 100_000, 1000):
         frame, options = awkward(attempt, loss, most_rows)
         options |= {"max_depth": 1}
-        if loss != "gini":
+        if loss not in ("gini", "entropy"):
             frame["y"] = frame["y"].clip(upper=300)
         if "w" in frame:
             frame["w"] = frame["w"].clip(upper=8)
@@ -39,7 +39,7 @@ def tips(frame, options, to, **edit):
 @pytest.mark.parametrize("seed", range(60))
 def test_refits_agree_just_inside_and_just_outside(seed):
     (frame, options), to = splitting(seed), TIPS[seed % 3]
-    result = treestab.tipping(frame, to=to, top=3, **options)
+    result = treestab.tipping(frame, to=to, top=3, min=-1e12, **options)
     for row in result.rows:
         for tip, direction in ((row.down, -1), (row.up, 1)):
             distance = abs(tip.at - row.value) if tip else 1000 * result.deviation

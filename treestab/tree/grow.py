@@ -139,7 +139,7 @@ def grow(
             splits = guide.decide(frontier, depth, best, is_enough[best.nodes])
             nodes.gain[splits.nodes] = splits.gain
         parents = frontier.sets.some(splits.nodes)
-        if model.uses_surrogates and splits.surrogates is None:
+        if training.predictors is not None and splits.surrogates is None:
             goes_left, stays, surrogates = with_surrogates(training, parents, splits.rules)
             splits = splits._replace(goes_left=goes_left, stays=stays, surrogates=surrogates)
 

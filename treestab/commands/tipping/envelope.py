@@ -15,7 +15,7 @@ ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Rays(Columnar):
+class Lines(Columnar):
     """Lines `value + slope * t`, each a candidate while `start <= t < end`."""
 
     value: Floats
@@ -26,7 +26,7 @@ class Rays(Columnar):
     precedence: Ints
 
     def first_above(self, value: float, slope: float, after: float = 0) -> Floats:
-        """When each ray, as a candidate, first rises to another line; infinite if it never does."""
+        """When each line, as a candidate, first rises to another; infinite if it never does."""
         start = np.maximum(self.start, after)
         lead, closing = value - self.value, self.slope - slope
         closing = np.where(np.abs(closing) > ROUNDING * abs(slope), closing, 0)
@@ -38,7 +38,7 @@ class Rays(Columnar):
         return np.where(when < self.end, when, np.inf)
 
 
-class Bar(NamedTuple):
+class LeastGain(NamedTuple):
     """The gain, `constant + linear * t + square * t^2`, at or below which the split vanishes."""
 
     constant: Floats | float
@@ -51,7 +51,7 @@ class Bar(NamedTuple):
     def first_reached(
         self, value: Floats | float, slope: Floats | float, after: float = 0
     ) -> Floats:
-        """When a line's square, now above the bar, first comes down to it."""
+        """When a line's square, now above the least gain, first comes down to it."""
         now = value + slope * after
         a, b = slope**2 - self.square, 2 * now * slope - self.linear - 2 * self.square * after
         c = now**2 - (self.constant + (self.linear + self.square * after) * after)
@@ -60,12 +60,12 @@ class Bar(NamedTuple):
         return after + crossing(2 * np.asarray(c), closing)
 
 
-NO_BAR = Bar(-1.0, 0.0, 0.0)
+NO_LEAST_GAIN = LeastGain(-1.0, 0.0, 0.0)
 
 
 class Crossing(NamedTuple):
     t: float  # infinite if no target ever wins
-    leader: int  # the ray that led until then
+    leader: int  # the line that led until then
 
 
 def crossing(lead: Floats, closing: Floats) -> Floats:
@@ -74,25 +74,27 @@ def crossing(lead: Floats, closing: Floats) -> Floats:
     return np.asarray(np.divide(lead, closing, out=np.full(shape, np.inf), where=closing > 0))
 
 
-def walk(rays: Rays, bar: Bar, horizon: float = np.inf) -> Crossing:
+def walk(lines: Lines, least_gain: LeastGain, horizon: float = np.inf) -> Crossing:
     """The first t at which a target leads, or the split vanishes."""
-    t, leader, targets = 0.0, 0, rays.take(rays.is_target)
+    t, leader, targets = 0.0, 0, lines.take(lines.is_target)
     while t < horizon:
-        live = np.flatnonzero((rays.start <= t) & (t < rays.end))
+        live = np.flatnonzero((lines.start <= t) & (t < lines.end))
         if not len(live):
             return Crossing(t, leader)
         # The leader just after t: the highest, then the steepest, then the one that wins ties.
-        height = rays.value[live] + rays.slope[live] * t
-        rounding = ROUNDING * (np.abs(rays.value[live]).max() + abs(height.max()))
+        height = lines.value[live] + lines.slope[live] * t
+        rounding = ROUNDING * (np.abs(lines.value[live]).max() + abs(height.max()))
         top = live[height >= height.max() - rounding]
         top = top[
-            rays.slope[top] >= rays.slope[top].max() - ROUNDING * np.abs(rays.slope[top]).max()
+            lines.slope[top] >= lines.slope[top].max() - ROUNDING * np.abs(lines.slope[top]).max()
         ]
-        best = int(top[rays.precedence[top].argmin()])
-        if rays.is_target[best] or height.max() ** 2 <= bar.at(t) * (1 + 1e-6):
+        best = int(top[lines.precedence[top].argmin()])
+        if lines.is_target[best] or height.max() ** 2 <= least_gain.at(t) * (1 + 1e-6):
             return Crossing(t, leader)
-        leader, value, slope = best, float(rays.value[best]), float(rays.slope[best])
+        leader, value, slope = best, float(lines.value[best]), float(lines.slope[best])
         overtaken = targets.first_above(value, slope, t).min(initial=np.inf)
-        following = min(overtaken, rays.end[best], float(bar.first_reached(value, slope, t)))
+        following = min(
+            overtaken, lines.end[best], float(least_gain.first_reached(value, slope, t))
+        )
         t = max(following, np.nextafter(t, np.inf))
     return Crossing(np.inf, leader)

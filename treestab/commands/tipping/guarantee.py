@@ -8,14 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.arrays import prefix_sums
-from treestab.commands.tipping.field import (
+from treestab.commands.tipping.lines import (
     ROWS,
     WEIGHT,
     WINNERS_LEFT_ROWS,
     WINNERS_LEFT_WEIGHT,
-    CategoricalOrdering,
-    Field,
+    LevelLines,
+    NodeTerms,
     Partitions,
 )
 from treestab.commands.tipping.solve import Solver
@@ -31,29 +30,29 @@ class Guarantee:
 
 
 def guarantee(solver: Solver) -> Guarantee:
-    field = solver.field
+    terms = solver.terms
     exact = min(
-        (_radius(field, ordering.cuts) for ordering in solver.numeric.values()), default=np.inf
+        (_radius(terms, ordering.cuts) for ordering in solver.numeric.values()), default=np.inf
     )
     bound = min(
         [
-            _until_it_may_vanish(field),
-            *(_for_levels(field, ordering) for ordering in solver.categorical),
+            _until_it_may_vanish(terms),
+            *(_for_levels(terms, ordering) for ordering in solver.categorical),
         ]
     )
     return Guarantee(max(min(exact, bound), 0.0), exact <= bound)
 
 
-def _winner_norm(field: Field) -> float:
-    return float(2 * field.winner.slope_left[0] * field.total[WINNERS_LEFT_WEIGHT])
+def _winner_norm(terms: NodeTerms) -> float:
+    return float(2 * terms.winner.slope_left[0] * terms.total[WINNERS_LEFT_WEIGHT])
 
 
-def _radius(field: Field, cuts: Partitions) -> float:
-    cuts, winner = cuts.take(cuts.allowed & (cuts.moved > 0)), field.winner
-    sign, on_left = np.sign(winner.root_gain[0]), field.total[WINNERS_LEFT_WEIGHT]
+def _radius(terms: NodeTerms, cuts: Partitions) -> float:
+    cuts, winner = cuts.take(cuts.allowed & (cuts.moved > 0)), terms.winner
+    sign, on_left = np.sign(winner.root_gain[0]), terms.total[WINNERS_LEFT_WEIGHT]
     winner_sides = (
         (sign * winner.slope_left, cuts.left_weights[:, 0], on_left),
-        (sign * winner.slope_right, cuts.left_weights[:, 1], field.total[WEIGHT] - on_left),
+        (sign * winner.slope_right, cuts.left_weights[:, 1], terms.total[WEIGHT] - on_left),
     )
     radius = np.inf
     for mirror in (1, -1):
@@ -68,40 +67,45 @@ def _radius(field: Field, cuts: Partitions) -> float:
     return radius
 
 
-def _for_levels(field: Field, ordering: CategoricalOrdering) -> float:
+def _for_levels(terms: NodeTerms, ordering: LevelLines) -> float:
     """Revisions reorder the levels, so any subset of them may become a candidate."""
     sums, count = ordering.sums, ordering.sums.shape[1]
     if count < 2:
         return np.inf
     if count <= LEVELS_TO_ENUMERATE:
         on_left = np.arange(1, 2 ** (count - 1)) >> np.arange(count)[:, None] & 1
-        radius = _radius(field, field.partitions(sums @ on_left, sums @ (1 - on_left)))
+        radius = _radius(terms, terms.partitions(sums @ on_left, sums @ (1 - on_left)))
     else:
         # Every subset but the best is no better than another cut, or than the best with one level
         # moved; and no subset's root gain moves faster than sqrt(W).
-        left, right = (side[:, 1:-1] for side in prefix_sums(sums))
-        best = int(np.abs(field.partitions(left, right).root_gain).argmax())
+        left, right = ordering.cuts()
+        best = int(np.abs(terms.partitions(left, right).root_gain).argmax())
         moved = sums * np.where(np.arange(count) <= best, -1, 1)
         left, right = (
             np.hstack([left, left[:, [best]] + moved]),
             np.hstack([right, right[:, [best]] - moved]),
         )
         filled = (left[ROWS] > 0) & (right[ROWS] > 0)
-        others = field.partitions(left[:, filled], right[:, filled])
-        gap = abs(field.winner.root_gain[0]) - np.abs(others.root_gain[others.moved > 0]).max()
-        radius = float(gap / (np.sqrt(field.total[WEIGHT]) + _winner_norm(field)))
-    if ordering.ordering == field.probe.ordering:
+        others = terms.partitions(left[:, filled], right[:, filled])
+        gap = abs(terms.winner.root_gain[0]) - np.abs(others.root_gain[others.moved > 0]).max()
+        radius = float(gap / (np.sqrt(terms.total[WEIGHT]) + _winner_norm(terms)))
+    if ordering.ordering == terms.probe.ordering:
         # The winner itself is a candidate only while its two sides' levels stay in order.
         last_left = int(np.flatnonzero(sums[WINNERS_LEFT_ROWS])[-1])
         radius = min(radius, float(ordering.means[last_left + 1] - ordering.means[last_left]) / 2)
     return radius
 
 
-def _until_it_may_vanish(field: Field) -> float:
-    """While its own gain clears every bar, a split is neither stopped nor pruned."""
-    model, weight = field.probe.fitted.model, field.total[WEIGHT]
-    gain, norm = abs(field.winner.root_gain[0]), _winner_norm(field)
-    root_loss = np.sqrt(field.probe.challenge.frontier.summary.loss[0])
+def _until_it_may_vanish(terms: NodeTerms) -> float:
+    """While its own gain clears every limit, a split is neither stopped nor pruned."""
+    model, weight = terms.probe.fitted.model, terms.total[WEIGHT]
+    gain, norm = abs(terms.winner.root_gain[0]), _winner_norm(terms)
+    root_loss = np.sqrt(terms.probe.challenge.frontier.summary.loss[0])
     share = np.sqrt(max(model.min_gain, model.cp or 0) + TIE)
     relative = (gain - share * root_loss) / (norm + share * np.sqrt(weight))
-    return float(min(relative, (gain - np.sqrt((model.ccp_alpha or 0) * weight)) / norm))
+    return float(
+        min(
+            relative,
+            (gain - np.sqrt(max(model.ccp_alpha or 0, model.min_decrease or 0) * weight)) / norm,
+        )
+    )

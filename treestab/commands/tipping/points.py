@@ -1,17 +1,22 @@
-"""Each row's tipping points: solved where they can be, bracketed elsewhere, and confirmed."""
+"""Each row's tipping points: solved where they can be, traced elsewhere, and confirmed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from treestab.analysis.splits import Split
-from treestab.commands.tipping.bracket import Bracketer
+from treestab.arrays import Bools, Floats, Ints
+from treestab.commands.tipping.curves import Curves
+from treestab.commands.tipping.medians import MedianCurves
 from treestab.commands.tipping.probe import Probe
-from treestab.commands.tipping.solve import DIRECTIONS, Solver
-from treestab.options.tipping import Tipping
-from treestab.tree.losses.mean import MeanLoss
+from treestab.commands.tipping.solve import Solver
+from treestab.commands.tipping.sums import SumCurves
+from treestab.commands.tipping.trace import DIRECTIONS, Brackets, Pace, Trials, trace
 from treestab.work import in_parallel
 
+FURTHEST = 8192  # standard deviations of the response, beyond which nothing is traced
+NEAR_ZERO = 1e-6  # of a response: as near as it goes to a lowest value that is not valid
 # Shares of the distance by which to try going beyond a point. Some tip only at the point itself.
 PAST = (1e-3, 1e-5, 1e-7, 1e-9, 1e-1, 0)
 
@@ -21,7 +26,8 @@ class Tip:
     at: float
     split: Split | None  # None where the split vanishes
     past: float  # a round value just beyond, confirmed by a refit
-    exact: bool  # solved, not bracketed
+    exact: bool  # solved, not traced
+    is_far: bool  # further outside the responses than their whole range
 
 
 @dataclass(frozen=True)
@@ -42,81 +48,145 @@ class TippingRow:
         return abs(self.nearest.at - self.value) if self.nearest else np.inf
 
 
+class Found(NamedTuple):
+    rows: list[TippingRow]  # nearest first
+    is_nearest: bool  # otherwise the refits ran out, and nearer points may exist
+
+
 class Points:
-    """Rows are positions in the probe's data."""
+    """Rows are positions in the probe's data. Arrays of distances are (2, rows): down, then up."""
 
-    def __init__(self, probe: Probe, asked: Tipping) -> None:
-        self._probe = probe
+    def __init__(self, probe: Probe, lowest: float, highest: float) -> None:
+        self._probe, self._bounds, loss = probe, (lowest, highest), probe.fitted.training.loss
         self._values = values = probe.fitted.data.response.values
-        lowest = max(
-            -np.inf if asked.min is None else asked.min, probe.fitted.training.loss.lowest_response
+        floor = np.maximum(
+            lowest, NEAR_ZERO * values if loss.lowest_response > 0 else loss.lowest_response
         )
-        highest = np.inf if asked.max is None else asked.max
-        self._bounds = lowest, highest
-        self._room = np.maximum([values - lowest, highest - values], 0)
-        self._bracketer = Bracketer(probe, self._room)
-        training = probe.fitted.training
-        is_solvable = training.loss.is_quadratic and not training.orderings.skips_gaps.any()
-        self.solver = Solver(probe, self._room) if is_solvable else None
+        self._room = np.maximum([values - floor, highest - values], 0)
+        self._traced_room = np.minimum(self._room, FURTHEST * probe.deviation)
+        self._pace = Pace(probe.finest, 2 * float(np.ptp(values)), growth=0.25)
 
-    def find(self, only: int | None, top: int) -> tuple[list[TippingRow], int]:
-        probe, tried = self._probe, len(self._values)
+        has_formula = probe.has_formulas
+        self.solver = Solver(probe, self._room) if has_formula and loss.is_quadratic else None
+        self._curves: Curves | None = None
+        if has_formula and loss.by_sums and not self.solver:
+            self._curves = SumCurves(probe, loss.by_sums)
+        elif has_formula and loss.predicts_median:
+            self._curves = MedianCurves(probe)
+        if self._curves:
+            sides = zip(DIRECTIONS.tolist(), self._traced_room, strict=True)
+            self._safe = np.array([self._curves.safe_distances(*side) for side in sides])
+        self._is_solved = np.zeros(self._room.shape, dtype=bool)
+
+    def find(self, only: int | None, top: int) -> Found:
+        """The `top` nearest rows, or only one, each with its tipping points both ways."""
+        known = self._brackets(np.full(self._room.shape, only is None))
+        chosen, is_nearest = np.array([only]), True
+        if only is None:
+            is_nearest = self._search(known, top)
+            distance = known.far.min(axis=0)
+            chosen = np.argsort(distance.astype(np.float32), kind="stable")[:top]
+            chosen = chosen[np.isfinite(distance[chosen])]
+
+        both = self._brackets(np.isin(np.indices(self._room.shape)[1], chosen))
+        np.maximum(both.near, known.near, out=both.near)
+        both.far[:] = np.where(both.room > 0, known.far, np.inf)
+        is_complete = self._search(both, None)
+        rows = list(in_parallel(lambda row: self._row(row, both.far[:, row]), chosen.tolist()))
         if only is not None:
-            return [self._row(only)], 1
-        if self.solver:
-            chosen = self.solver.nearest(top)
-            for row in chosen:  # the solver's bounds are shared, so it is not for threads
-                for direction in DIRECTIONS:
-                    self.solver.distance(row, direction)
-        else:
-            likely = self._bracketer.likely_rows(top)
-            chosen = self._bracketer.nearest(likely, top)
-            tried = tried if isinstance(probe.fitted.training.loss, MeanLoss) else len(likely)
-        rows = [row for row in in_parallel(self._row, chosen) if row.nearest]
-        return sorted(rows, key=lambda row: (float(f"{row.distance:.9g}"), row.row))[:top], tried
+            return Found(rows, is_complete)
+        rows = [row for row in rows if row.nearest]
+        return Found(
+            sorted(rows, key=lambda row: (float(f"{row.distance:.6g}"), row.row)), is_nearest
+        )
 
-    def _row(self, row: int) -> TippingRow:
+    def _brackets(self, is_asked: Bools) -> Brackets:
+        room = self._traced_room * is_asked
+        return Brackets(np.zeros(room.shape), np.full(room.shape, np.inf), room)
+
+    def _search(self, brackets: Brackets, top: int | None) -> bool:
+        """Formulas tell when another candidate takes over. Refits tell what they cannot."""
+        by_formula = self._overtaking(brackets.room, top)
+        guess: Floats | None = self._likely_first() if by_formula is None else by_formula.far
+        if by_formula and (self.solver or (self._curves and self._curves.is_exact)):
+            is_nearer, guess = by_formula.far < brackets.far, None
+            brackets.far[is_nearer] = by_formula.far[is_nearer]
+            self._is_solved |= is_nearer & bool(self.solver)
+            limit = np.minimum(np.minimum(brackets.far, brackets.cutoff(top)), brackets.room)
+            np.maximum(brackets.near, self._sure_to_stand(limit), out=brackets.near)
+
+        before, probe = brackets.far.copy(), self._probe
+        pace = self._pace._replace(growth=0.125, most_trials=probe.affordable_refits)
+        is_complete = trace(probe.revise_each, brackets, pace, top, guess)
+        self._is_solved &= brackets.far == before
+        return is_complete
+
+    def _overtaking(self, room: Floats, top: int | None) -> Brackets | None:
+        """When a target first leads, if there is a formula for it."""
+        found = Brackets(np.zeros(room.shape), np.full(room.shape, np.inf), room)
+        if self.solver:
+            rows = self.solver.nearest(top) if top else np.flatnonzero(room.any(axis=0)).tolist()
+            for row in rows:
+                distances = np.array([self.solver.distance(row, way) for way in (-1, 1)])
+                found.far[:, row] = np.where(distances <= self._room[:, row], distances, np.inf)
+        elif self._curves:
+            found.near[:] = self._safe
+            trace(self._curves.leaders, found, self._pace, top)
+        else:
+            return None
+        return found
+
+    def _sure_to_stand(self, limit: Floats) -> Floats:
+        """How far, up to a limit, the winner gains enough to be neither stopped nor pruned."""
+        probe, model = self._probe, self._probe.whole_tree.model
+        if self.solver and not (model.cp or model.ccp_alpha or model.min_decrease):
+            return limit  # the solver allows for --min-gain
+        loss = probe.fitted.training.loss.by_sums
+        curves = self._curves or (loss and SumCurves(probe, loss, winner_only=True))
+        assert curves
+
+        def falls_short(rows: Ints, changes: Floats) -> Trials:
+            gain, node_loss = curves.winner_after(rows, changes)
+            return Trials(
+                gain <= probe.gain_to_stand(node_loss), np.zeros(len(rows), dtype=np.intp)
+            )
+
+        found = Brackets(np.zeros(limit.shape), np.full(limit.shape, np.inf), limit)
+        trace(falls_short, found, self._pace._replace(growth=1), None)
+        return found.near
+
+    def _likely_first(self) -> Floats:
+        """With nothing to go by: first the rows that the split fits worst, moved further out."""
+        values, goes_left = self._values, self._probe.goes_left
+        centre = np.where(goes_left, values[goes_left].mean(), values[~goes_left].mean())
+        outward = DIRECTIONS[:, None] * (values - centre) / self._probe.deviation
+        return np.asarray(self._probe.deviation * (4 + np.exp(-np.clip(outward, -3, 9))))
+
+    def _row(self, row: int, distances: Floats) -> TippingRow:
         position, number = int(self._probe.positions[row]), int(self._probe.fitted.data.rows[row])
         lowest, highest = self._bounds
-        tips = (self._tip(row, direction) for direction in DIRECTIONS)
+        tips = (self._tip(row, side, float(distances[side])) for side in (0, 1))
         # A response that starts outside the bounds may tip before it is inside them.
         down, up = (tip if tip and lowest <= tip.at <= highest else None for tip in tips)
         return TippingRow(position, number, float(self._values[row]), down, up)
 
-    def _tip(self, row: int, direction: int) -> Tip | None:
-        value, known_to_tip = float(self._values[row]), np.inf
-        if self.solver:
-            distance = self.solver.distance(row, direction)
-            tip = self._confirmed(row, direction, distance) if np.isfinite(distance) else None
-            if not self._probe.fitted.model.prunes:
-                if tip or np.isinf(distance):
-                    return tip
-            elif tip:
-                # Pruning has no closed form, and may remove the split before another overtakes it.
-                known_to_tip = distance * (1 - 1e-4)
-                if not self._probe.revise(row, value + direction * known_to_tip).tips:
-                    return tip
-        distance = self._bracketer.distance(row, direction, known_to_tip)
+    def _tip(self, row: int, side: int, distance: float) -> Tip | None:
+        """The tipping point, if a refit confirms it."""
         if np.isinf(distance):
             return None
+        value, direction = float(self._values[row]), int(DIRECTIONS[side])
+        is_solved, scale = bool(self._is_solved[side, row]), distance + 1e-3 * self._probe.deviation
         at = value + direction * distance
-        tip = self._confirmed(row, direction, distance)
-        return (
-            replace(tip, at=at, exact=False)
-            if tip
-            else Tip(at, self._probe.revise(row, at).split, at, False)
-        )
-
-    def _confirmed(self, row: int, direction: int, distance: float) -> Tip | None:
-        value = float(self._values[row])
-        scale = distance + 1e-3 * float(self._values.std())
-        at = _rounded(value + direction * distance, 1e-13 * max(scale, abs(value) / 100))
+        if is_solved:
+            at = _rounded(at, 1e-13 * max(scale, abs(value) / 100))
+        low, high = self._values.min(), self._values.max()
+        is_far = bool(max(low - at, at - high) > high - low)
         for share in PAST:
             past = _rounded(at + direction * share * scale, share * scale / 2) if share else at
-            if direction * (past - value) <= self._room[int(direction > 0), row]:
-                trial = self._probe.revise(row, past)
-                if trial.tips:
-                    return Tip(at, trial.split, past, True)
+            if direction * (past - value) <= self._room[side, row] * (1 + 1e-15):
+                tips, split = self._probe.revise(row, past)
+                if tips:
+                    return Tip(at, split, past, is_solved, is_far)
         return None
 
 

@@ -1,26 +1,30 @@
 """One split in question, and the refits that test it."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.margins import Challenge
 from treestab.analysis.splits import Split, split_at
-from treestab.arrays import Bools, Floats, Ints
-from treestab.commands.perturb import with_responses
+from treestab.arrays import Bools, Floats, Ints, even_portions
+from treestab.commands.tipping.trace import Trials
 from treestab.comparison.compare import FLIP, NUDGE, Pairs, compare, is_material
 from treestab.tree.forest import Forest
 from treestab.tree.grow import grow
+from treestab.tree.losses.base import TIE
+from treestab.tree.prune import Stopping, pruning_loss
 from treestab.tree.rules import LEFT
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier, Training
+from treestab.work import in_parallel
 
-
-class Trial(NamedTuple):
-    tips: bool
-    split: Split | None
+FINEST = 2.0**-7  # standard deviations of the response: the first step of a revision
+# What refits of revised responses may cost in all, as rows times orderings times levels scanned.
+AFFORDABLE_CELLS = 3e8
+MEDIAN_COST = 12  # a cell under absolute loss costs this many others
+FEWEST_REFITS = 40
+ROWS_AT_ONCE = 1 << 17
 
 
 class Probe:
@@ -34,6 +38,9 @@ class Probe:
             model = replace(model, min_gain=0, max_leaves=None, ccp_alpha=None, cp=None)
         data = fitted.data.take(self.positions)
         self.whole_tree = replace(fitted.training.take(self.positions), model=model)
+        has_gaps = bool(self.whole_tree.orderings.skips_gaps.any())
+        if not has_gaps:  # every rule can place every row, so no surrogate is needed
+            self.whole_tree = replace(self.whole_tree, predictors=None)
         # A first split that survives with nothing below it survives in the whole tree too.
         self.fitted = Fitted(data, replace(self.whole_tree, model=replace(model, max_depth=1)))
         if len(self.fitted.tree) == 1:
@@ -47,6 +54,12 @@ class Probe:
         self.ordering = int(np.argmax(orderings.column == rule.column)) + int(
             rule.missing[0] == LEFT
         )
+        values = data.response.values
+        self.deviation = float(values.std() or np.abs(values).max())
+        self.finest = FINEST * self.deviation
+        # Formulas take every row to be on one side of every candidate, and the winner to gain.
+        self.has_formulas = not has_gaps and bool(self.challenge.gain > self.challenge.tolerance)
+        self._levels = int(fitted.growth.nodes.depth.max()) if model.prunes else 1
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -76,12 +89,70 @@ class Probe:
             return grow(replace(training, model=model), sets).pruned()
         return forest
 
-    def revise(self, row: int, value: float) -> Trial:
-        fitted = self.fitted
-        training = fitted.training.with_responses_of(with_responses(fitted.data, {row: value}))
-        forest = self._grow(training, training.everything())
-        pairs = compare(fitted.tree, forest, fitted.judge_on_all_rows(forest)[1]).pairs
-        return Trial(bool(self.counts(pairs)[0]), split_at(fitted.data, forest, 0))
+    def allows(self, rows_left: Floats, weight_left: Floats, weight_right: Floats) -> Bools:
+        """Which cuts leave enough rows and weight on each side."""
+        has_rows = np.minimum(rows_left, len(self) - rows_left) >= self.fitted.model.min_leaf
+        least = self.challenge.frontier.least_weight
+        return np.asarray(has_rows & (np.minimum(weight_left, weight_right) >= least))
+
+    def gain_to_stand(self, node_loss: Floats) -> Floats:
+        """With more gain than this, the split stands whatever is below it."""
+        training, nodes, count = self.whole_tree, self.fitted.tree.nodes, len(node_loss)
+        root = self.challenge.frontier.summary
+        revised = replace(root.take(np.zeros(count, dtype=np.intp)), loss=node_loss)
+        asked = Stopping.set_by(training, revised)
+        # The loss that prunes may not be the one that the search goes by.
+        sides = Frontier(training, training.everything().divide(self.goes_left)).summary
+        saved = (
+            pruning_loss(training, root, root.value)
+            - pruning_loss(training, sides, root.value).sum()
+        )
+        allowance = 2 * max(float(nodes.gain[0] - saved[0]), 0)
+        price = np.where(asked.leaf_price > 0, asked.leaf_price + allowance, -np.inf)
+        return np.asarray(np.maximum(asked.min_gain, price) + TIE * node_loss)
+
+    @property
+    def affordable_refits(self) -> float:
+        training = self.fitted.training
+        cells = len(self) * (len(training.orderings) + 4) * self._levels
+        cells *= 1 if training.loss.by_sums else MEDIAN_COST
+        cells *= 1 if training.predictors is None else 4  # for the surrogates
+        return max(AFFORDABLE_CELLS / cells, FEWEST_REFITS)
+
+    def revise(self, row: int, value: float) -> tuple[bool, Split | None]:
+        """Whether the split tips if one row has this response, and the split that it then has."""
+        tips, forest = self._revised(np.array([row]), np.array([value]))
+        return bool(tips[0]), split_at(self.fitted.data, forest, 0)
+
+    def revise_each(self, rows: Ints, changes: Floats) -> Trials:
+        """Refit with each of these rows' responses changed, one at a time."""
+        values = self.fitted.data.response.values[rows] + changes
+
+        def some(part: Ints) -> Trials:
+            tips, forest = self._revised(rows[part], values[part])
+            # The first split's column and the size of its left side tell leaders apart.
+            nodes, roots = forest.nodes, forest.roots
+            column = np.append(forest.rules.column, 0)[nodes.rule[roots]]
+            return Trials(tips, column * (len(self) + 1) + nodes.rows[nodes.left[roots]])
+
+        found = list(in_parallel(some, even_portions(np.full(len(rows), len(self)), ROWS_AT_ONCE)))
+        return Trials(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _revised(self, rows: Ints, values: Floats) -> tuple[Bools, Forest]:
+        """Each revised row is added as a copy, which takes the row's place in one tree."""
+        fitted, count, exposure = self.fitted, len(self), self.fitted.data.exposure
+        training = fitted.training.take(np.append(np.arange(count), rows))
+        values = np.maximum(values, training.loss.lowest_response)
+        training.cases.target[0, count:] = values / (exposure.values[rows] if exposure else 1)
+        members = np.tile(np.arange(count), (len(rows), 1))
+        members[np.arange(len(rows)), rows] = count + np.arange(len(rows))
+        forest = self._grow(training, RowSets(members.ravel(), np.full(len(rows), count)))
+        # Only the first split is judged, so no row need go further.
+        nodes = forest.nodes.copy()
+        nodes.unlink(nodes.depth > 0)
+        stumps = replace(forest, nodes=nodes)
+        pairs = compare(fitted.tree, stumps, fitted.judge_on_all_rows(stumps)[1]).pairs
+        return self.counts(pairs)[: len(rows)], forest
 
     def refit(self, sets: RowSets) -> tuple[Bools, Forest]:
         forest = self._grow(self.fitted.training, sets)

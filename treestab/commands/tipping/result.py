@@ -33,6 +33,8 @@ class TippingResult(Result):
     node: str
     rows: tuple[TippingRow, ...]  # nearest first
     tried: int  # rows that were considered; 0 where revising a response has no meaning
+    is_nearest: bool  # otherwise the search was cut short, and nearer points may exist
+    lowest: float | None  # that a response may be: --min, or 0 where none is negative
     deviation: float  # of the node's responses
     omit: Omit | None
     guarantee: Guarantee | None
@@ -52,11 +54,19 @@ def tipping(fitted: Fitted, asked: Tipping, position: int | None) -> TippingResu
         )
 
     rows: list[TippingRow] = []
-    tried, promise = 0, None
+    tried, promise, is_nearest, lowest = 0, None, True, asked.min
     if not data.response.levels:
-        points = Points(probe, asked)
+        if (
+            lowest is None
+            and data.response.values.min() >= 0
+            and (asked.max is None or asked.max > 0)
+        ):
+            lowest = 0.0
+        points = Points(
+            probe, -np.inf if lowest is None else lowest, np.inf if asked.max is None else asked.max
+        )
         only = None if position is None else int(np.searchsorted(probe.positions, position))
-        rows, tried = points.find(only, asked.top)
+        (rows, is_nearest), tried = points.find(only, asked.top), len(probe) if only is None else 1
         promise = guarantee(points.solver) if points.solver else None
     elif position is not None or asked.min is not None or asked.max is not None:
         raise InputError(
@@ -78,6 +88,8 @@ def tipping(fitted: Fitted, asked: Tipping, position: int | None) -> TippingResu
         node=path,
         rows=tuple(rows),
         tried=tried,
+        is_nearest=is_nearest,
+        lowest=lowest,
         deviation=float(values.std(ddof=1)),
         omit=omit,
         guarantee=promise,

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from treestab.arrays import Floats, Ints
-from treestab.commands.tipping.envelope import NO_BAR, Bar, Crossing, Rays, walk
-from treestab.commands.tipping.field import WEIGHT, CategoricalOrdering, Field, NumericOrdering
+from treestab.commands.tipping.envelope import NO_LEAST_GAIN, Crossing, LeastGain, Lines, walk
+from treestab.commands.tipping.lines import WEIGHT, LevelLines, NodeTerms, NumericLines
 from treestab.commands.tipping.probe import Probe
 from treestab.tree.losses.base import TIE
 from treestab.work import in_parallel, report_progress
@@ -25,28 +25,28 @@ class Solver:
 
     def __init__(self, probe: Probe, room: Floats) -> None:
         """`room` (2, rows) is how far down and up each response may go."""
-        self.field = field = Field(probe)
+        self.terms = terms = NodeTerms(probe)
         orderings = probe.fitted.training.orderings
         numeric = np.flatnonzero(~orderings.is_categorical).tolist()
         self.numeric = dict(
             zip(
                 numeric,
-                in_parallel(lambda ordering: NumericOrdering(field, ordering), numeric),
+                in_parallel(lambda ordering: NumericLines(terms, ordering), numeric),
                 strict=True,
             )
         )
         self.categorical = [
-            CategoricalOrdering(field, ordering)
+            LevelLines(terms, ordering)
             for ordering in np.flatnonzero(orderings.is_categorical).tolist()
         ]
-        self._weight, self._room = field.terms[WEIGHT], room
+        self._weight, self._room = terms.by_row[WEIGHT], room
         self._on_left, self._winner_ordering = (
             probe.challenge.goes_left,
             int(probe.ordering),
         )
-        self._value = abs(float(field.winner.root_gain[0]))
-        sign = np.sign(field.winner.root_gain[0])
-        self._slopes = sign * np.append(field.winner.slope_right, field.winner.slope_left)
+        self._value = abs(float(terms.winner.root_gain[0]))
+        sign = np.sign(terms.winner.root_gain[0])
+        self._slopes = sign * np.append(terms.winner.slope_right, terms.winner.slope_left)
         self._share = probe.fitted.model.min_gain + TIE
         self._loss = float(probe.challenge.frontier.summary.loss[0])
         self._solved: dict[tuple[int, int], float] = {}
@@ -56,10 +56,10 @@ class Solver:
         }
         self._other_bounds = {direction: self._level_bounds(direction) for direction in DIRECTIONS}
 
-    def _bar(self, rows: int | slice, direction: int) -> Bar:
-        weight, residual = self.field.terms[:2, rows]
-        square = 1 / weight - 1 / self.field.total[WEIGHT]
-        return Bar(
+    def _least_gain(self, rows: int | slice, direction: int) -> LeastGain:
+        weight, residual = self.terms.by_row[:2, rows]
+        square = 1 / weight - 1 / self.terms.total[WEIGHT]
+        return LeastGain(
             *(
                 self._share * term
                 for term in (self._loss, 2 * direction * residual / weight, square)
@@ -67,7 +67,7 @@ class Solver:
         )
 
     def _numeric_bounds(self, direction: int) -> dict[int, Floats]:
-        def bound(ordering: NumericOrdering) -> Floats:
+        def bound(ordering: NumericLines) -> Floats:
             ends = (
                 ordering.beaten(direction, self._value, direction * slope) for slope in self._slopes
             )
@@ -78,19 +78,19 @@ class Solver:
 
     def _level_bounds(self, direction: int) -> Floats:
         slope = direction * self._slopes[self._on_left.astype(int)]
-        bounds = self._bar(slice(None), direction).first_reached(self._value, slope)
+        bounds = self._least_gain(slice(None), direction).first_reached(self._value, slope)
         for ordering in self.categorical:
             is_winners = ordering.ordering == self._winner_ordering
-            kinds, kind = np.unique(2 * ordering.level + self._on_left, return_inverse=True)
+            kinds, kind = np.unique(2 * ordering.place_of_row + self._on_left, return_inverse=True)
             times = np.empty(len(kinds))
             for index, (level, side) in enumerate(zip(*np.divmod(kinds, 2), strict=True)):
                 # In its own ordering the winner may stop being a candidate; if it would still lead,
                 # it no longer bounds anything.
                 line = (self._value, direction * self._slopes[side], 0.0, np.inf, is_winners, GHOST)
-                rays = Rays.concat(
-                    [ordering.rays(level, direction), Rays(*map(np.atleast_1d, line))]
+                lines = Lines.concat(
+                    [ordering.lines(level, direction), Lines(*map(np.atleast_1d, line))]
                 )
-                times[index] = walk(rays, NO_BAR).t
+                times[index] = walk(lines, NO_LEAST_GAIN).t
             bounds = np.minimum(bounds, times[kind])
         return bounds
 
@@ -106,22 +106,25 @@ class Solver:
         }
         limit = self._room[int(direction > 0), row] * self._weight[row]
         parts = self._contenders(row, direction)
-        rays = Rays.concat(
+        lines = Lines.concat(
             [
                 *parts,
-                *(ordering.rays(ordering.level[row], direction) for ordering in self.categorical),
+                *(
+                    ordering.lines(ordering.place_of_row[row], direction)
+                    for ordering in self.categorical
+                ),
             ]
         )
-        tipping = walk(rays, self._bar(row, direction), limit)
+        tipping = walk(lines, self._least_gain(row, direction), limit)
         missed = [
             ordering
             for ordering, bound in bounds.items()
             if bound < min(tipping.t, limit) * (1 - 1e-9)
         ]
-        self._raise_bounds(rays, tipping, row, direction, missed, np.cumsum([*map(len, parts)]))
+        self._raise_bounds(lines, tipping, row, direction, missed, np.cumsum([*map(len, parts)]))
         return float(tipping.t / self._weight[row])
 
-    def _contenders(self, row: int, direction: int) -> list[Rays]:
+    def _contenders(self, row: int, direction: int) -> list[Lines]:
         """For each numeric ordering, the lines that may ever lead the others.
 
         One must reach the corner where the line that starts highest meets the steepest.
@@ -135,11 +138,11 @@ class Solver:
         )
         t = (value - last_value) / (last_slope - slope) if last_slope > slope else 0.0
         height = value + slope * t - 1e-9 * (value + abs(slope) * t)
-        return [ordering.rays(row, direction, t, height) for ordering in orderings]
+        return [ordering.lines(row, direction, t, height) for ordering in orderings]
 
     def _raise_bounds(
         self,
-        rays: Rays,
+        lines: Lines,
         tipping: Crossing,
         row: int,
         direction: int,
@@ -149,11 +152,11 @@ class Solver:
         """Hold these orderings' targets against the line that led, for the rows on its side."""
         if (part := int(np.searchsorted(ends, tipping.leader, side="right"))) == len(ends):
             return  # a cut of levels is not a candidate for every row
-        line = float(rays.value[tipping.leader]), float(rays.slope[tipping.leader])
-        if rays.is_target[tipping.leader] or line[0] == self._value:
+        line = float(lines.value[tipping.leader]), float(lines.slope[tipping.leader])
+        if lines.is_target[tipping.leader] or line[0] == self._value:
             return
         leading = list(self.numeric.values())[part]
-        cut = leading.cut_with(rays.precedence[tipping.leader])
+        cut = leading.cut_with(lines.precedence[tipping.leader])
         same_side = (leading.first_cut <= cut) == (leading.first_cut[row] <= cut)
         for ordering in orderings:
             since, until = self.numeric[ordering].beaten(direction, *line)

@@ -73,19 +73,12 @@ class Absolute(Loss):
         return LevelKeys(keys, ranked.median_without(omitted)[0], share <= 1 - CANCELLATION)
 
     def gains(self, scans: Scans, statistics: PaddedStatistics, extremes: Extremes | None) -> Gains:
-        deviations, width = statistics.terms[0].values, scans.shape[-1]
-        weight = 1.0 * (scans.rows.right[0] >= 0)  # 0 for the padding
+        deviations, weight = statistics.terms[0].values, _weights(scans, statistics)
         left, right = scans.rows.left, scans.rows.right
         if statistics.weight:
-            weight = statistics.weight.values
             left, right = scans.both_sums(statistics.weight)
         ordering, node, slot = cuts = np.nonzero(scans.valid())
-        # Every left side, and then every right side.
-        sides = Ranges(
-            scan=np.tile(ordering * scans.shape[1] + node, 2),
-            start=np.append(np.zeros_like(slot), slot + 1),
-            end=np.append(slot + 1, np.full_like(slot, width)),
-        )
+        sides = _sides(ordering * scans.shape[1] + node, slot, scans.shape[-1])
         leeway = np.zeros((1, 1))
         if extremes:
             leeway = np.array([[0], [-0.5], [0.5]]) * np.tile(extremes.heaviest[node, 0], 2)
@@ -108,6 +101,35 @@ class Absolute(Loss):
 
     def slope(self, target: Floats, prediction: Floats) -> Floats:
         return np.sign(prediction - target)
+
+
+def side_quantiles(
+    scans: Scans, statistics: PaddedStatistics, slots: Ints, leeway: Floats
+) -> Floats:
+    """For cuts of one scan: where each side's running weight reaches half and each leeway more.
+
+    The result is (leeways, sides), with the left sides first, measured from the node's median.
+    """
+    sides, deviations = (
+        _sides(np.zeros_like(slots), slots, scans.shape[-1]),
+        statistics.terms[0].values,
+    )
+    return range_quantiles(scans, deviations, _weights(scans, statistics), sides, leeway[:, None])[
+        0
+    ]
+
+
+def _weights(scans: Scans, statistics: PaddedStatistics) -> Floats:
+    """By row, and 0 for the padding: (nodes, width)."""
+    if statistics.weight:
+        return statistics.weight.values
+    return np.where(scans.rows.right[0] >= 0, 1.0, 0.0)
+
+
+def _sides(scan: Ints, slot: Ints, width: int) -> Ranges:
+    """The left side of each cut, and then the right."""
+    start, end = np.append(0 * slot, slot + 1), np.append(slot + 1, np.full_like(slot, width))
+    return Ranges(np.tile(scan, 2), start, end)
 
 
 class _Ranked:

@@ -58,6 +58,9 @@ class Deviance(MeanLoss):
         saving *= 2 * np.maximum(expectation, 0)
         return saving
 
+    def revision_scale(self, value: float) -> float:
+        return 1 / value
+
     def log_ratio(self, relative: Floats, sums: Sums) -> Floats:
         """log(1 + r), from whichever sum gives it precisely."""
         with np.errstate(divide="ignore"):  # a side with no claims has a ratio of 0

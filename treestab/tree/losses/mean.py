@@ -56,6 +56,10 @@ class MeanLoss(Loss):
         rest = [whole - own for whole, own in zip(sums, part, strict=True)]
         return rest, rest[0] >= CANCELLATION * sums[0]
 
+    def revision_scale(self, value: float) -> float:
+        """What raising a row's target by 1 adds to each of its terms, per unit of its weight."""
+        return 1.0
+
     def gain(self, left: Sums, right: Sums) -> Floats:
         node = [one + other for one, other in zip(left, right, strict=True)]
         return np.asarray(self.score(left) + self.score(right) - self.score(node))

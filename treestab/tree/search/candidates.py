@@ -8,7 +8,7 @@ import numpy as np
 
 from treestab.arrays import Array, Bools, Floats, Ints
 from treestab.tree.cuts import Cuts
-from treestab.tree.losses.base import Extremes, Gains
+from treestab.tree.losses.base import Extremes, Gains, PaddedStatistics
 from treestab.tree.orderings import EXHAUSTIVE_LEVELS, MISSING_FIRST
 from treestab.tree.rules import NONE
 from treestab.tree.scans import CountedScans, Histogram, Scans, Slots, SortedScans
@@ -74,6 +74,10 @@ class Candidates:
         """The sums on each cut's left and right."""
         left, right = self._scans.both_sums(self._batch.term(per_entry))
         return self._by_scan(left), self._by_scan(right)
+
+    def measure(self, figure: Callable[[Scans, PaddedStatistics], Found]) -> Found:
+        """Let a loss work out something of its own from these scans."""
+        return figure(self._scans, self._batch.statistics)
 
     def level_order(self, scan: Ints | None = None, omitted: Ints | None = None) -> LevelOrder:
         """How categorical scans order their levels, and move them without these entries."""

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.arrays import Bools, Columnar, Floats, prefix_sums
-from treestab.commands.tipping.envelope import Rays, crossing
+from treestab.arrays import Bools, Columnar, Floats
+from treestab.commands.tipping.envelope import Lines, crossing
+from treestab.commands.tipping.levels import Levels
 from treestab.commands.tipping.probe import Probe
 from treestab.tree.search import candidates_of
 
@@ -28,12 +29,8 @@ class Partitions(Columnar):
     allowed: Bools
     left_weights: Floats  # (partitions, 2): weight on its left from the winner's left, and right
 
-    def left_sums(self) -> tuple[Floats, Floats]:
-        """The weight on each one's left, and the sum of the residuals there."""
-        return self.left_weights.sum(axis=1), self.root_gain / (self.slope_left - self.slope_right)
 
-
-class Field:
+class NodeTerms:
     """The node's rows as five additive terms, from which any partition's line follows."""
 
     def __init__(self, probe: Probe) -> None:
@@ -41,9 +38,9 @@ class Field:
         self.frontier = frontier
         weight, residual = frontier.statistics.sums(np.arange(len(probe)))
         on_left = probe.challenge.goes_left
-        self.terms = np.array([weight, residual, np.ones(len(weight)), on_left, on_left * weight])
-        self.total = self.terms.sum(axis=1)
-        sides = [self.terms[:, side].sum(axis=1, keepdims=True) for side in (on_left, ~on_left)]
+        self.by_row = np.array([weight, residual, np.ones(len(weight)), on_left, on_left * weight])
+        self.total = self.by_row.sum(axis=1)
+        sides = [self.by_row[:, side].sum(axis=1, keepdims=True) for side in (on_left, ~on_left)]
         self.winner = self.partitions(*sides)
 
     def partitions(self, left: Floats, right: Floats) -> Partitions:
@@ -57,25 +54,24 @@ class Field:
             slope_left=k * right[WEIGHT] / whole,
             slope_right=-k * left[WEIGHT] / whole,
             moved=np.minimum(crossed, self.total[ROWS] - crossed),
-            allowed=(np.minimum(left[ROWS], right[ROWS]) >= self.probe.fitted.model.min_leaf)
-            & (np.minimum(left[WEIGHT], right[WEIGHT]) >= self.frontier.least_weight),
+            allowed=self.probe.allows(left[ROWS], left[WEIGHT], right[WEIGHT]),
             left_weights=np.stack([from_left, left[WEIGHT] - from_left], axis=1),
         )
 
 
-class NumericOrdering:
+class NumericLines:
     """A ordering whose cuts do not depend on the response."""
 
-    def __init__(self, field: Field, ordering: int) -> None:
-        candidates = candidates_of(field.frontier, 0, ordering)
+    def __init__(self, terms: NodeTerms, ordering: int) -> None:
+        candidates = candidates_of(terms.frontier, 0, ordering)
         slots = np.flatnonzero(candidates.valid[0])
-        sums = np.array([candidates.sums(term) for term in field.terms])
-        self.cuts = field.partitions(*sums[:, :, 0, slots].swapaxes(0, 1))
+        sums = np.array([candidates.sums(term) for term in terms.by_row])
+        self.cuts = terms.partitions(*sums[:, :, 0, slots].swapaxes(0, 1))
         low = candidates.last_place_on_left(np.zeros_like(slots), slots)
-        orderings = field.frontier.training.orderings
+        orderings = terms.frontier.training.orderings
         self._best = int(np.abs(self.cuts.root_gain).argmax()) if len(low) else None
-        self.is_target = field.probe.is_target(self.cuts.moved, ordering)
-        self._precedence = field.frontier.training.orderings.precedence(np.array(ordering), low)
+        self.is_target = terms.probe.is_target(self.cuts.moved, ordering)
+        self._precedence = terms.frontier.training.orderings.precedence(np.array(ordering), low)
         # Each row is on the left of this cut and of every later one.
         self.first_cut = np.searchsorted(low, orderings.codes[orderings.source[ordering], :-1])
 
@@ -101,14 +97,14 @@ class NumericOrdering:
         )
         return max(lines, key=lambda line: line[1], default=(0.0, 0.0))
 
-    def rays(self, row: int, direction: int, t: float, height: float) -> Rays:
+    def lines(self, row: int, direction: int, t: float, height: float) -> Lines:
         """The lines that are at least this high at t."""
         first, gain = self.first_cut[row], self.cuts.root_gain
         slope = direction * np.append(self.cuts.slope_right[:first], self.cuts.slope_left[first:])
         cut = np.flatnonzero(np.abs(gain + slope * t) >= height)
         always = np.zeros(len(cut)), np.full(len(cut), np.inf)
         return both_signs(
-            Rays(gain[cut], slope[cut], *always, self.is_target[cut], self._precedence[cut])
+            Lines(gain[cut], slope[cut], *always, self.is_target[cut], self._precedence[cut])
         )
 
     def beaten(self, direction: int, value: float, slope: float) -> tuple[Floats, Floats]:
@@ -130,52 +126,28 @@ class NumericOrdering:
         )
 
 
-class CategoricalOrdering:
-    """A ordering in which the revised row's level moves through the order of the others."""
+class LevelLines(Levels):
+    """An ordering in which the revised row's level moves through the order of the others."""
 
-    def __init__(self, field: Field, ordering: int) -> None:
-        self._field, self.ordering = field, ordering
-        order = candidates_of(field.frontier, 0, ordering).level_order()
-        self.level = order.places_of_rows()[0, 0].astype(np.intp) - 1  # of each row, in order
-        self.sums: Floats = np.array([np.bincount(self.level, term) for term in field.terms])
-        keys = np.sort(order.keys[0, 0])[: self.sums.shape[1]]
-        means = self.sums[RESIDUAL] / self.sums[WEIGHT]
-        self.means = means[np.searchsorted(keys, keys)]  # levels that tie have one mean
+    def __init__(self, terms: NodeTerms, ordering: int) -> None:
+        super().__init__(terms.frontier, ordering, terms.by_row)
+        self._terms = terms
 
-    def partitions(self, level: int) -> tuple[Partitions, Bools]:
-        """Cuts of the other levels' order, with this level on the right and then on the left."""
-        own, others = self.sums[:, [level]], np.delete(self.sums, level, axis=1)
-        left, right = prefix_sums(others)
-        cuts = Partitions.concat(
-            [
-                self._field.partitions(left[:, 1:], right[:, 1:] + own),
-                self._field.partitions(left[:, :-1] + own, right[:, :-1]),
-            ]
-        )
-        return cuts, np.arange(len(cuts)) >= others.shape[1]
-
-    def rays(self, level: int, direction: int) -> Rays:
-        (cuts, has_level), count = self.partitions(level), len(self.means) - 1
-        # Each cut is a candidate on one side of the moment at which the level passes a neighbour.
-        passes = np.tile(
-            direction
-            * (np.delete(self.means, level) - self.means[level])
-            * self.sums[WEIGHT, level],
-            2,
-        )
-        ends_then = has_level == (direction > 0)
-        place = np.tile(np.arange(1, count + 1), 2)
-        rays = Rays(
+    def lines(self, place: int, direction: int) -> Lines:
+        """The lines of a row whose level has this place, each while its cut is a candidate."""
+        met, probe = self.met_by(np.array([place])), self._terms.probe
+        cuts, (start, end) = self._terms.partitions(met.left, met.right), met.while_valid(direction)
+        lines = Lines(
             value=cuts.root_gain,
-            slope=direction * np.where(has_level, cuts.slope_left, cuts.slope_right),
-            start=np.where(ends_then, 0, np.maximum(passes, 0)),
-            end=np.where(ends_then, passes, np.inf),
-            is_target=self._field.probe.is_target(cuts.moved, self.ordering),
-            precedence=self._field.frontier.training.orderings.precedence(
-                np.array(self.ordering), place
+            slope=direction * np.where(met.is_on_left, cuts.slope_left, cuts.slope_right),
+            start=start,
+            end=end,
+            is_target=probe.is_target(cuts.moved, self.ordering),
+            precedence=probe.fitted.training.orderings.precedence(
+                np.array(self.ordering), met.position
             ),
         )
-        return both_signs(rays.take(cuts.allowed & (rays.start < rays.end)))
+        return both_signs(lines.take(cuts.allowed & (start < end)))
 
 
 def own_best(best: np.ufunc, right: Floats, left: Floats, none: float) -> Floats:
@@ -184,7 +156,9 @@ def own_best(best: np.ufunc, right: Floats, left: Floats, none: float) -> Floats
     return np.asarray(best(earlier, best.accumulate(np.append(left, none)[::-1])[::-1]))
 
 
-def both_signs(rays: Rays) -> Rays:
+def both_signs(lines: Lines) -> Lines:
     """A gain is the square of its line, so the line and its mirror image both compete."""
-    mirrored = Rays(-rays.value, -rays.slope, rays.start, rays.end, rays.is_target, rays.precedence)
-    return Rays.concat([rays, mirrored])
+    mirrored = Lines(
+        -lines.value, -lines.slope, lines.start, lines.end, lines.is_target, lines.precedence
+    )
+    return Lines.concat([lines, mirrored])
