@@ -165,7 +165,7 @@ class Result:
     @property
     def judged_tree(self) -> TreeView:
         """The tree whose splits the gates look at: of two, the later one."""
-        tree: TreeView = vars(self)["tree"]
+        tree: TreeView = self.tree  # type: ignore[attr-defined]  # results with two override this
         return tree
 
     def findings(self, rule: str, gates: Gates) -> Iterable[Finding]:
