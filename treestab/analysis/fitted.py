@@ -10,6 +10,7 @@ from treestab.comparison.compare import Pairs
 from treestab.comparison.overlap import Overlap
 from treestab.data.dataset import Dataset
 from treestab.options.model import DEPTH_LIMIT, Model
+from treestab.tree.followed import Followed
 from treestab.tree.forest import Forest, Predictors
 from treestab.tree.grow import Guide, grow
 from treestab.tree.losses.base import TIE
@@ -44,8 +45,8 @@ class Fitted:
         return kept_as.take(last_node)
 
     @classmethod
-    def of(cls, data: Dataset, model: Model) -> "Fitted":
-        return cls(data, Training.prepare(data, model))
+    def of(cls, data: Dataset, model: Model, followed: Followed | None = None) -> "Fitted":
+        return cls(data, Training.prepare(data, model, followed))
 
     @property
     def model(self) -> Model:

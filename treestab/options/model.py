@@ -40,7 +40,7 @@ class ModelOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Model:
-    """Each field but the last is the command-line option of the same name."""
+    """Each field but the last two is the command-line option of the same name."""
 
     loss: str | None = _tree(None, LOSSES, "Default: squared, or gini for a text response.")
     power: float | None = _tree(None, float, "Tweedie's power, between 1 and 2. Default: 1.5.")
@@ -54,7 +54,9 @@ class Model:
     ccp_alpha: float | None = _tree(None, float, "Prune as scikit-learn does.")
     cp: float | None = _tree(None, float, "Prune as rpart does.")
     like: str | None = _tree(None, tuple(PRESETS), "That program's defaults; other options win.")
-    float32: bool | None = None  # set for a fitted scikit-learn model, which rounds its predictors
+    # Only a scikit-learn model sets these.
+    float32: bool | None = None  # whether predictors are rounded, as a fitted one's were
+    class_weights: tuple[tuple[str, float], ...] | None = None  # factors for some classes' rows
 
     def __post_init__(self) -> None:
         if self.loss is not None:

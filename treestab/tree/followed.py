@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from treestab.arrays import Bools, Floats, Ints
+from treestab.tree.forest import Nodes
 from treestab.tree.orderings import Orderings
 from treestab.tree.rules import NONE
 
 OTHER_COLUMNS = 1 << 62  # added to a cut's precedence, to put it after the followed column's
+NEVER = 1 << 62
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Followed:
     missing_left: Bools
     left: Ints
     right: Ints
+    turn: Ints  # rises in the order in which nodes were split; NEVER if no split was kept
+    joins_close_values: bool = False  # see `with_close_values_joined`
 
     def columns_of(self, counterparts: Ints) -> Ints:
         return np.append(self.column, NONE)[counterparts]
@@ -33,6 +37,19 @@ class Followed:
         """The counterparts of the left children, and then of the right ones."""
         sides = [np.append(side, NONE)[counterparts] for side in (self.left, self.right)]
         return np.concatenate(sides)
+
+    def counterparts(self, nodes: Nodes, roots: Ints) -> Ints:
+        """Of all the nodes of some trees, which must share none."""
+        found, level = np.full(len(nodes), NONE), roots
+        found[roots] = 0
+        while len(parents := level[nodes.is_split[level]]):
+            level = np.append(nodes.left[parents], nodes.right[parents])
+            found[level] = self.children_of(found[parents])
+        return found
+
+    def turns(self, nodes: Nodes, roots: Ints) -> Ints:
+        """The `turn` of each node's counterpart."""
+        return np.append(self.turn, NEVER)[self.counterparts(nodes, roots)]
 
     def precedence(self, every: Orderings, counterparts: Ints, ordering: Ints, low: Ints) -> Ints:
         """`Orderings.precedence`, for cuts in nodes with these counterparts."""

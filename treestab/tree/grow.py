@@ -174,7 +174,7 @@ def _may_outlast_pruning(training: Training, levels: list[Nodes], stopping: Stop
     may = may_pay(training, loss, stopping.leaf_price[nodes.tree])
     if max_leaves and len(levels) > 1:
         # A split that best-first growth passes over now will never be taken up.
-        chosen = best_first(Nodes.concat(levels), np.arange(len(stopping)), max_leaves)
+        chosen = best_first(training, Nodes.concat(levels), np.arange(len(stopping)))
         parents = levels[-2]
         may &= np.tile(chosen[: -len(nodes)][-len(parents) :][parents.is_split], 2)
     return may

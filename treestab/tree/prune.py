@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treestab.arrays import Bools, Columnar, Floats, Ints
+from treestab.tree.followed import NEVER
 from treestab.tree.forest import Nodes
 from treestab.tree.losses.base import TIE, Summary
 from treestab.tree.training import Training
@@ -22,7 +23,9 @@ class Stopping(Columnar):
     def set_by(cls, training: Training, roots: Summary) -> "Stopping":
         model, loss = training.model, training.loss
         per_impurity = loss.impurity_scale * roots.weight
-        min_gain = np.maximum(model.min_gain * roots.loss, (model.min_decrease or 0) * per_impurity)
+        # A gain must exceed --min-gain, but need only equal --min-decrease.
+        decrease = (model.min_decrease or 0) * per_impurity - 2 * TIE * roots.loss
+        min_gain = np.maximum(model.min_gain * roots.loss, decrease)
         if model.splits_without_gain:
             min_gain = -roots.loss
         if model.ccp_alpha:
@@ -46,7 +49,7 @@ def pruning_loss(training: Training, nodes: Summary, root_value: Floats) -> Floa
 def may_pay(training: Training, loss: Floats, price: Floats) -> Bools:
     """Whether a node has the pruning loss to pay for a split, so that growing it is of use."""
     # Best-first growth comes before pruning, and spends leaves on splits that are then removed.
-    return (loss > price) | bool(training.model.max_leaves)
+    return (loss * (1 + TIE) > price) | bool(training.model.max_leaves)
 
 
 def prune(
@@ -56,18 +59,24 @@ def prune(
     model = training.model
     protected = np.zeros(len(nodes), dtype=bool) if protected is None else protected
     if model.max_leaves:
-        nodes.unlink(~(best_first(nodes, roots, model.max_leaves, protected) | protected))
+        nodes.unlink(~(best_first(training, nodes, roots, protected) | protected))
     if model.ccp_alpha or model.cp is not None:
         loss = pruning_loss(training, nodes, stopping.root_value[nodes.tree])
         price = stopping.leaf_price[nodes.tree]
+        if training.followed:  # a split that just breaks even stays, if it stayed in that tree
+            price = price - 2 * TIE * loss * (training.followed.turns(nodes, roots) < NEVER)
         _prune_by_price(nodes, loss, price, protected, as_rpart=not model.ccp_alpha)
 
 
-def best_first(nodes: Nodes, roots: Ints, max_leaves: int, first: Bools | bool = False) -> Bools:
-    """The splits made by always taking the largest gain next; the oldest leaf wins a tie.
+def best_first(training: Training, nodes: Nodes, roots: Ints, first: Bools | bool = False) -> Bools:
+    """The splits made by always taking the largest gain next, up to --max-leaves.
 
-    Splits marked `first` go before all others.
+    Splits marked `first` go before all others. A tie goes to the leaf that the followed tree split
+    soonest, and otherwise to the oldest.
     """
+    max_leaves, followed = training.model.max_leaves, training.followed
+    assert max_leaves
+    turns = followed.turns(nodes, roots) if followed else None
     chosen, trees = np.zeros(len(nodes), dtype=bool), np.arange(len(roots))
     priority = np.where(nodes.is_split, np.where(first, np.inf, nodes.gain), -np.inf)
     steps = min(max_leaves - 1, int(np.bincount(nodes.tree[nodes.is_split], minlength=1).max()))
@@ -78,7 +87,10 @@ def best_first(nodes: Nodes, roots: Ints, max_leaves: int, first: Bools | bool =
     tolerance = TIE * nodes.loss[roots, None]
     for made in range(1, 2 * steps, 2):
         best = gains[:, :made].max(axis=1, keepdims=True)
-        slot = (gains[:, :made] >= best - tolerance).argmax(axis=1)
+        is_tied = gains[:, :made] >= best - tolerance
+        slot = is_tied.argmax(axis=1)
+        if turns is not None:
+            slot = np.where(is_tied, turns[waiting[:, :made]], NEVER + 1).argmin(axis=1)
         growing = trees[best[:, 0] > -np.inf]
         split = waiting[growing, slot[growing]]
         chosen[split] = True

@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from treestab.arrays import Floats
+from treestab.arrays import Bools, Floats
 from treestab.data.dataset import Column
 from treestab.options.model import Model
 
 DECIMAL_DIGITS = 15  # that a double always holds
 EXACT_POWERS = 22  # of ten, that a double holds exactly
+SMALLEST_STEP = np.float32(1e-7)
 
 
 def threshold_between(below: Floats, above: Floats, model: Model) -> Floats:
     """The midpoint, or as near it as still parts the values. Infinite if `above` is."""
     middle = below / 2 + above / 2
     if model.float32:
-        return _last_that_rounds_to_at_most(middle)
+        return last_that_rounds_to_at_most(middle)
     if model.like is None:  # a preset keeps its program's own rounding
         short = _as_decimal(middle, np.maximum(np.abs(below), np.abs(above)))
         middle = np.where((below < short) & (short < above), short, middle)
@@ -28,6 +29,21 @@ def threshold_between(below: Floats, above: Floats, model: Model) -> Floats:
 def in_single_precision(column: Column) -> Column:
     """The column as a fitted scikit-learn tree saw it."""
     return replace(column, values=column.values.astype(np.float32).astype(float))
+
+
+def is_too_close(below: Floats, above: Floats) -> Bools:
+    """Whether scikit-learn will not cut between these values."""
+    return np.asarray(above.astype(np.float32) <= below.astype(np.float32) + SMALLEST_STEP)
+
+
+def with_close_values_joined(column: Column) -> Column:
+    """Each run of values that scikit-learn will not cut between, as the one in its middle."""
+    values, position = np.unique(column.values, return_inverse=True)
+    starts_a_run = np.append(True, ~is_too_close(values[:-1], values[1:]))
+    first = np.flatnonzero(starts_a_run)
+    middle = (first + np.append(first[1:], len(values))) // 2
+    run = np.cumsum(starts_a_run) - 1
+    return replace(column, values=values[middle[run[position]]])
 
 
 def _as_decimal(values: Floats, size: Floats) -> Floats:
@@ -42,7 +58,7 @@ def _as_decimal(values: Floats, size: Floats) -> Floats:
     return short
 
 
-def _last_that_rounds_to_at_most(limit: Floats) -> Floats:
+def last_that_rounds_to_at_most(limit: Floats) -> Floats:
     """The double t for which `x <= t` is the same as `float32(x) <= limit`."""
     low = limit.astype(np.float32)
     low = np.where(low > limit, np.nextafter(low, np.float32(-np.inf)), low)

@@ -15,7 +15,7 @@ from treestab.tree.losses.base import CANCELLATION, Cases, Loss, Summarised, Sum
 from treestab.tree.orderings import Orderings, rank_columns
 from treestab.tree.rules import LevelOrders, Predictors
 from treestab.tree.sets import RowSets
-from treestab.tree.thresholds import in_single_precision
+from treestab.tree.thresholds import in_single_precision, with_close_values_joined
 
 DOMINANT_LOSS = 1e-2  # leaves the tie tolerance of the rest far above the rounding of the whole
 LARGEST_SUM = 1e150  # the search squares sums of this size
@@ -42,8 +42,10 @@ class Training:
         model = replace(model, loss=model.loss or default)
         loss = loss_for(model)
         model = replace(model, power=model.power or loss.default_power)
-        cases = _checked(loss.cases(data))
+        cases = _cases(data, model, loss)
         columns = [*map(in_single_precision, data.predictors)] if model.float32 else data.predictors
+        if followed and followed.joins_close_values:
+            columns = [*map(with_close_values_joined, columns)]
         orderings = rank_columns(columns, len(data), len(cases.target), not model.uses_surrogates)
         training = cls(model, loss, orderings, cases, followed=followed)
         if not model.uses_surrogates:
@@ -80,7 +82,7 @@ class Training:
 
     def with_responses_of(self, data: Dataset) -> "Training":
         """The same predictors with the responses of a revised copy of the data."""
-        return replace(self, cases=_checked(self.loss.cases(data)), orders=LevelOrders())
+        return replace(self, cases=_cases(data, self.model, self.loss), orders=LevelOrders())
 
 
 class Frontier:
@@ -142,7 +144,11 @@ def may_split(model: Model, nodes: Summary, depth: Ints | int) -> Bools:
     return (nodes.rows >= model.fewest_rows_to_split) & (nodes.loss > 0) & (depth < model.max_depth)
 
 
-def _checked(cases: Cases) -> Cases:
+def _cases(data: Dataset, model: Model, loss: Loss) -> Cases:
+    cases = loss.cases(data)
+    if model.class_weights:
+        factors = np.array([dict(model.class_weights).get(c, 1.0) for c in data.response.levels])
+        cases = Cases(cases.target, cases.weights() * (factors @ cases.target))
     weights = cases.weights()
     size = float(np.abs(cases.target).max())
     scales = [float(weights.min()), float(weights.max()) * len(weights)]

@@ -155,5 +155,5 @@ def _weakest_gain_if_full(fitted: Fitted) -> float:
     nodes, max_leaves = fitted.growth.nodes, fitted.model.max_leaves
     if not max_leaves:
         return 0.0
-    gains = nodes.gain[best_first(nodes, np.zeros(1, dtype=np.intp), max_leaves)]
+    gains = nodes.gain[best_first(fitted.training, nodes, np.zeros(1, dtype=np.intp))]
     return float(gains.min()) if len(gains) == max_leaves - 1 else 0.0
