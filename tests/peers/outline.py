@@ -39,9 +39,7 @@ def treestab_outline(trial, **overrides):
         values[path] = np.array(value)
         if node.split:
             columns[path] = node.split.column
-            surrogates[path] = [
-                (s.column, s.agreement) for s in getattr(node.split, "surrogates", ())
-            ]
+            surrogates[path] = [(s.split.column, s.agreement) for s in node.split.surrogates]
     ends = np.append(fitted.placement.leaves, fitted.tree.leaves_of(new))
     return Outline(np.array(paths)[ends], columns, values, surrogates)
 

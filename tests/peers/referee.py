@@ -32,8 +32,8 @@ def reference_ties_with_rpart(trial, recording):
 
 
 def ties_with_rpart(trial, recording):
-    ours = treestab_outline(trial.predicting_all(slice(None)))
     used = trial.predicting_all(recording.used)
+    ours = treestab_outline(used)
     if SIZE not in Referee(used).differences(ours, recording.tree):
         return Referee(used).ties(ours, recording.tree)
     # Our tree before pruning cannot be had, so the reference's stands in for it.
@@ -84,9 +84,8 @@ class Referee:
                 if theirs.surrogates:
                     _check_surrogates(ours.surrogates[path], theirs.surrogates[other])
             elif not agree.all():
-                gains = self._book.gain_at(ours, path), self._book.gain_at(theirs, other)
-                assert abs(gains[0] - gains[1]) <= self._book.tolerance, f"no tie at {path!r}"
-                yield ALIAS
+                tie = self._other_partition(ours, path, theirs, other)
+                yield ALIAS if tie == EQUAL_LOSS else tie
 
     def _other_partition(self, ours, path, theirs, other):
         book = self._book

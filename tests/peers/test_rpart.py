@@ -8,17 +8,14 @@ from tests.peers.record_rpart import SEEDS, recorded
 FITS = [(family, seed) for family, seeds in SEEDS.items() for seed in seeds]
 
 
-@pytest.mark.parametrize(("family", "seed"), FITS[::4])
+@pytest.mark.parametrize(("family", "seed"), FITS[::8])
 def test_the_slow_reference_differs_from_rpart_only_by_ties(family, seed):
     assert referee.ZERO_GAIN not in referee.reference_ties_with_rpart(*recorded(family, seed))
 
 
-@pytest.mark.parametrize("seed", SEEDS["complete"])
-def test_every_difference_from_rpart_on_complete_numbers_is_a_tie(seed):
-    trial, recording = recorded("complete", seed)
-    if trial.new.select_dtypes("category").empty:
-        recording = recording._replace(tree=recording.tree._replace(surrogates=None))
-        referee.ties_with_rpart(trial, recording)
+@pytest.mark.parametrize(("family", "seed"), FITS)
+def test_every_difference_from_rpart_is_a_tie(family, seed):
+    assert referee.ZERO_GAIN not in referee.ties_with_rpart(*recorded(family, seed))
 
 
 def test_the_trials_notice_a_missing_surrogate(monkeypatch):
