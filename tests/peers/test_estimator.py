@@ -1,21 +1,21 @@
-"""`like=` a scikit-learn tree."""
+"""`like=` a scikit-learn tree: its settings, and what is refused."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
 
 import treestab
-from tests.peers.outline import sklearn_estimator
-from tests.peers.referee import ALIAS, ties_with_sklearn
-from tests.peers.trials import sklearn_trial
-from treestab.options.model import Model
+from tests.peers.shipped import VERSION, needs_sklearn
+from treestab.options.model import DEPTH_LIMIT, Model
 
 STEPS = pd.DataFrame(
     {"x": range(8), "z": [3, 7, 0, 4, 6, 1, 5, 2], "y": [0, 1, 4, 6, 20, 23, 30, 34]}
 )
+X = STEPS[["x", "z"]]
 
 
 def fitted(frame, **settings):
@@ -23,35 +23,53 @@ def fitted(frame, **settings):
     return tree.fit(frame.drop(columns="y"), frame["y"])
 
 
-def fit_like(trial, estimator):
-    roles = {name: trial.options.get(name) for name in ("target", "weight", "exposure")}
-    return treestab.fit(trial.train, like=estimator, features=trial.features, **roles)
-
-
 def test_settings_are_taken():
     estimator = DecisionTreeRegressor(
         criterion="absolute_error",
-        max_depth=5,
-        min_samples_split=6,
+        max_depth=np.int64(5),
+        min_samples_split=np.int32(6),
         min_samples_leaf=2,
-        max_leaf_nodes=9,
-        ccp_alpha=0.25,
+        min_weight_fraction_leaf=0.25,
+        min_impurity_decrease=0.125,
+        max_leaf_nodes=np.int64(9),
+        ccp_alpha=np.float32(0.25),
     )
     assert treestab.fit(STEPS, like=estimator).model == Model(
-        "absolute", 5, 6, 2, min_gain=0, max_leaves=9, ccp_alpha=0.25, like="sklearn"
+        loss="absolute",
+        max_depth=5,
+        min_split=6,
+        min_leaf=2,
+        min_weight=2,
+        min_gain=0,
+        min_decrease=0.125,
+        max_leaves=9,
+        ccp_alpha=0.25,
+        like="sklearn",
     )
+
+
+def test_fractions_of_the_rows_are_rounded_up_and_count_rows_of_weight_0():
+    estimator = DecisionTreeRegressor(min_samples_leaf=0.26, min_samples_split=0.9)
+    result = treestab.fit(X, STEPS["y"], weight=[0, 1, 1, 1, 1, 1, 1, 1], like=estimator)
+    assert (result.model.min_leaf, result.model.min_split) == (3, 8)
+    assert "stay the same in every refit" in " ".join(str(result).split())
+
+
+@pytest.mark.parametrize("max_depth", [None, 100])
+def test_no_depth_or_a_great_one_is_our_deepest(max_depth):
+    result = treestab.fit(STEPS, like=fitted(STEPS, max_depth=max_depth))
+    assert (result.model.max_depth, len(result.tree)) == (DEPTH_LIMIT, 15)
 
 
 def test_options_override_an_unfitted_estimator():
-    model = treestab.fit(STEPS, like=DecisionTreeRegressor(max_depth=5), max_depth=1).model
-    assert model.max_depth == 1
+    estimator = DecisionTreeRegressor(max_depth=5, min_samples_leaf=0.5)
+    model = treestab.fit(STEPS, like=estimator, max_depth=1, min_leaf=2).model
+    assert (model.max_depth, model.min_leaf) == (1, 2)
 
 
-def test_a_classifier_takes_numbers_for_classes():
-    frame = STEPS.assign(y=[2, 2, 10, 10, 10, 1, 1, 1])
-    estimator = DecisionTreeClassifier(max_depth=1).fit(frame[["x", "z"]], frame["y"])
-    root = treestab.fit(frame, like=estimator).tree.root
-    assert root.value == pytest.approx({"1": 3 / 8, "2": 2 / 8, "10": 3 / 8})
+@pytest.mark.parametrize("max_features", [None, 1.0, 2, np.int64(2)])
+def test_a_max_features_that_means_all_is_taken(max_features):
+    assert len(treestab.fit(STEPS, like=fitted(STEPS, max_features=max_features)).tree) == 15
 
 
 @pytest.mark.parametrize(
@@ -60,94 +78,126 @@ def test_a_classifier_takes_numbers_for_classes():
         (DecisionTreeRegressor(splitter="random"), "splitter='random'"),
         (ExtraTreeRegressor(), "splitter='random'"),
         (DecisionTreeRegressor(max_features=1), "max_features=1"),
-        (DecisionTreeRegressor(min_weight_fraction_leaf=0.1), "min_weight_fraction_leaf=0.1"),
-        (DecisionTreeRegressor(min_impurity_decrease=0.5), "min_impurity_decrease=0.5"),
-        (DecisionTreeRegressor(monotonic_cst=np.array([1, 0])), "monotonic_cst="),
-        (DecisionTreeRegressor(min_samples_leaf=0.1), "min_samples_leaf=0.1"),
-        (DecisionTreeRegressor(min_samples_split=np.float32(0.5)), "min_samples_split="),
-        (DecisionTreeRegressor(max_depth=65), "max_depth=65"),
-        (DecisionTreeClassifier(criterion="entropy"), "criterion='entropy'"),
-        (DecisionTreeClassifier(class_weight="balanced"), "class_weight='balanced'"),
+        (DecisionTreeRegressor(max_features=0.9), "max_features=0.9"),
+        (DecisionTreeRegressor(max_features="sqrt"), "max_features='sqrt'"),
+        (DecisionTreeClassifier(class_weight={0: 0}), "class_weight={0: 0}"),
+        (DecisionTreeRegressor().fit(X, X), "2 responses"),
+        (GridSearchCV(DecisionTreeRegressor(), {}), "Fit it first"),
         (RandomForestRegressor(), "not RandomForestRegressor"),
         (DecisionTreeRegressor, "not a class"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name(estimator, named):
-    with pytest.raises(treestab.InputError, match=named):
+    with pytest.raises(treestab.InputError) as refusal:
+        treestab.fit(STEPS, like=estimator)
+    assert named in str(refusal.value)
+
+
+@pytest.mark.skipif(VERSION < (1, 4), reason="it has no monotonic constraints")
+def test_a_monotonic_constraint_is_refused():
+    with pytest.raises(treestab.InputError, match="monotonic_cst="):
+        treestab.fit(STEPS, like=DecisionTreeRegressor(monotonic_cst=np.array([1, 0])))
+
+
+def test_too_old_a_version_is_refused(monkeypatch):
+    estimator = fitted(STEPS)
+    monkeypatch.setattr("sklearn.__version__", "1.2.2")
+    with pytest.raises(treestab.InputError, match=r"scikit-learn 1\.3 or later"):
         treestab.fit(STEPS, like=estimator)
 
 
-@pytest.mark.parametrize("seed", [*range(48), 134, 265, 385])
-def test_a_fitted_estimator_is_accepted_just_when_its_training_rows_fall_as_ours(seed):
-    trial = sklearn_trial(seed)
-    estimator = sklearn_estimator(trial)
-    if ties_with_sklearn(trial) - {ALIAS}:
-        with pytest.raises(treestab.InputError, match=r"two splits tie|zero gain"):
-            fit_like(trial, estimator)
-    else:
-        assert len(fit_like(trial, estimator).tree) == estimator.tree_.node_count
+@pytest.mark.parametrize(
+    "y",
+    [
+        [2, 2, 10, 10, 10, 1, 1, 1],
+        [2.0, 2.0, 10.0, 10.0, 10.0, 1.0, 1.0, 1.0],
+        [True, True, True, False, False, True, False, False],
+        ["b", "b", "B", "B", "B", "a", "a", "a"],
+    ],
+)
+def test_classes_of_any_type_are_matched_with_ours(y):
+    estimator = DecisionTreeClassifier(max_depth=1, class_weight={y[0]: 3}).fit(X, y)
+    shares = treestab.fit(X, y, like=estimator).tree.root.value
+    assert sorted(shares.values()) == pytest.approx(
+        sorted(estimator.tree_.value[0, 0] / estimator.tree_.value[0].sum())
+    )
 
 
-def test_columns_are_matched_by_name():
-    tree = treestab.fit(STEPS[["z", "x", "y"]], like=fitted(STEPS, max_depth=2)).tree
-    assert (tree.root.split.column, tree.root.split.threshold) == ("x", 3.5)
+def test_swapped_classes_are_refused():
+    y = np.array([0, 0, 0, 0, 1, 1, 1, 1])
+    with pytest.raises(treestab.InputError, match=r"predicts 1, 0 .* give 0, 1, so the response"):
+        treestab.fit(X, 1 - y, like=DecisionTreeClassifier().fit(X, y))
+
+
+def test_columns_are_matched_by_name_and_others_are_left_out():
+    table = STEPS.assign(copy=STEPS["y"])[["z", "copy", "x", "y"]]
+    tree = treestab.fit(table, like=fitted(STEPS, max_depth=2)).tree
+    assert tree.root.split.column == "x"
+
+
+def test_a_file_is_matched_by_name_too(tmp_path):
+    STEPS[["z", "x", "y"]].to_csv(tmp_path / "steps.csv", index=False)
+    assert treestab.fit(tmp_path / "steps.csv", like=fitted(STEPS)).tree.root.split.column == "x"
 
 
 def test_other_columns_are_refused():
-    with pytest.raises(treestab.InputError, match=r"2 columns \(x, z\).*features="):
-        treestab.fit(STEPS, like=fitted(STEPS), ignore="z")
+    with pytest.raises(treestab.InputError, match="the column 'z', which this table lacks"):
+        treestab.fit(STEPS.drop(columns="z"), like=fitted(STEPS))
     with pytest.raises(treestab.InputError, match="'z' is categorical here"):
         treestab.fit(STEPS, like=fitted(STEPS), categorical="z")
-
-
-def test_a_tie_is_named():
-    frame = pd.DataFrame(
-        {"a": [0, 0, 1, 1, 5, 5], "b": [0, 1, 0, 1, 5, 5], "y": [0, 1, 1, 2, 9, 9]}
-    )
-    trees = (DecisionTreeRegressor(max_depth=2, random_state=seed) for seed in range(20))
-    estimator = next(t for t in trees if t.fit(frame[["a", "b"]], frame["y"]).tree_.feature[1] == 1)
-    with pytest.raises(treestab.InputError, match=r"node L: two splits tie.*clone"):
-        treestab.fit(frame, like=estimator)
-    assert treestab.fit(frame, like=clone(estimator)).tree["L"].verdict == "tied"
+    with pytest.raises(treestab.InputError, match="takes numbers"):
+        treestab.fit(STEPS.assign(z=list("abcdefgh")), like=fitted(STEPS))
+    with pytest.raises(
+        treestab.InputError, match=r"2 columns, and this table gives it 1.*features="
+    ):
+        treestab.fit(
+            X[["x"]], STEPS["y"], like=DecisionTreeRegressor().fit(X.to_numpy(), STEPS["y"])
+        )
 
 
 @pytest.mark.parametrize(
-    ("columns", "said"),
+    ("other", "options", "said"),
     [
-        (
-            {"x": [0, 0, 2**24, 2**24 + 1], "y": [50, 50, 0, 1]},
-            "node R: scikit-learn's float32 cannot tell apart the values of 'x'",
-        ),
-        ({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1]}, "node root: scikit-learn makes a split of zero"),
-        ({"x": [0, 0, 1, 1], "y": [0, 0, 1e-9, 1e-9]}, "node root: .* so small a loss for zero"),
+        (STEPS[1:], {}, "it was fitted to 8 rows, and these are 7"),
+        (STEPS.assign(y=STEPS["y"] + 1), {}, "the response differs"),
+        (STEPS.assign(x=STEPS["x"] * 2), {}, "the predictors differ"),
+        (STEPS, {"weight": [2] * 8}, "Pass its sample_weight as weight="),
     ],
 )
-def test_sklearns_own_habits_are_named(columns, said):
-    frame = pd.DataFrame(columns)
+def test_other_data_is_named(other, options, said):
     with pytest.raises(treestab.InputError, match=said):
+        treestab.fit(other, like=fitted(STEPS, max_depth=2), **options)
+
+
+def test_a_split_that_is_really_worse_is_refused():
+    table = STEPS.assign(x=[0, 0, 0, 0, 0, 0, 1, 1], z=0)
+    estimator = fitted(table, max_depth=1)
+    with pytest.raises(treestab.InputError, match=r"node root: its split is not the best.*clone"):
+        treestab.fit(table.assign(z=range(8)), like=estimator)
+    assert (
+        treestab.fit(table.assign(z=range(8)), like=clone(estimator)).tree.root.split.column == "z"
+    )
+
+
+def test_a_change_of_settings_is_named():
+    with pytest.raises(
+        treestab.InputError, match=r"node L: .* override its settings \(max_depth\)"
+    ):
+        treestab.fit(STEPS, like=fitted(STEPS, max_depth=2), max_depth=1)
+    with pytest.raises(treestab.InputError, match="node L: its settings give a split there"):
+        treestab.fit(STEPS, like=fitted(STEPS, max_depth=1).set_params(max_depth=2))
+
+
+def test_a_loss_too_small_for_scikit_learn_is_named():
+    frame = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 0, 1e-9, 1e-9]})
+    with pytest.raises(treestab.InputError, match=r"node root: .* so small a loss for zero"):
         treestab.fit(frame, like=fitted(frame))
 
 
-@pytest.mark.parametrize("settings", [{}, {"max_leaf_nodes": 3}])
-@pytest.mark.parametrize(
-    ("other", "said"),
-    [
-        (STEPS[1:], "node root: it was fitted to 8 rows there and we have 7"),
-        (STEPS.assign(y=STEPS["y"] + 1), "node root: .* the response or the weights differ"),
-        (STEPS.assign(x=STEPS["x"] * 2), "node root: .* the predictors or the response differ"),
-    ],
-)
-def test_other_data_is_named(other, said, settings):
-    with pytest.raises(treestab.InputError, match=said):
-        treestab.fit(other, like=fitted(STEPS, **settings))
-
-
-def test_an_option_that_changes_a_fitted_tree_is_named():
-    with pytest.raises(treestab.InputError, match=r"node L: .* override its settings \(max_depth"):
-        treestab.fit(STEPS, like=fitted(STEPS, max_depth=2), max_depth=1)
-
-
-def test_a_tie_that_decides_the_pruning_is_named():
-    trial = sklearn_trial(2422)
-    with pytest.raises(treestab.InputError, match=r"node LLRL: .* decides the pruning"):
-        fit_like(trial, sklearn_estimator(trial))
+@needs_sklearn(1, 8)
+def test_an_old_version_is_suspected_first_where_there_are_gaps(monkeypatch):
+    table = STEPS.assign(z=[3, 7, np.nan, 4, 6, 1, 5, 2])
+    estimator = fitted(table, max_depth=1).set_params(max_depth=2)
+    monkeypatch.setattr("sklearn.__version__", "1.7.2")
+    with pytest.raises(treestab.InputError, match=r"1\.7 does not always .* missing values"):
+        treestab.fit(table, like=estimator)

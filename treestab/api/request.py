@@ -1,7 +1,7 @@
 """The options that all commands share, sorted into what each layer takes."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result, Variable
-from treestab.api import estimator
+from treestab.api.estimator import Estimator
 from treestab.data.dataset import Dataset, Records
 from treestab.data.load import Joined, Source, join, load, load_like, load_pair, load_records
 from treestab.data.needs import Needs
@@ -27,6 +27,7 @@ from treestab.options.running import BESIDE_A_TREE, Running
 from treestab.options.spelling import in_python
 from treestab.render.formats import check_in_words
 from treestab.render.views.check import headline
+from treestab.tree.followed import Followed
 from treestab.tree.losses import default_loss, needs_of
 from treestab.work import threads
 
@@ -88,9 +89,11 @@ class Request:
         self._given = _part(Reading, given) | _part(Model, given)
         if "max_depth" in options and options["max_depth"] is None:
             given["max_depth"], self._given["max_depth"] = DEPTH_LIMIT, None
-        self._estimator = None if isinstance(given.get("like", ""), str) else given.pop("like")
-        if self._estimator is not None:
-            given = estimator.settings_of(self._estimator) | given
+        self._estimator = None
+        self.followed: Followed | None = None  # the estimator's tree, once `load_pair` has run
+        if not isinstance(given.get("like", ""), str):
+            self._estimator = Estimator(given.pop("like"), overridden=given)
+            given = self._estimator.settings | given
             self._given["like"] = Variable("model")
 
         self.options = _part(Reading, given) | _part(Model, given)
@@ -140,7 +143,13 @@ class Request:
         named = dict(source.roles) if isinstance(source, Joined) else {}
         group = named.pop("group", None if group is None else str(group))
         self._name_columns(named)
+        if self._estimator:
+            source, self.reading = self._estimator.prepare(source, self.reading, group)
         rows = load(source, self.reading, self.needs, group)
+        if self._estimator:
+            rows, settings = self._estimator.settle(rows)
+            self.model = replace(self.model, **settings)
+            self.options = self.options | _part(Model, settings)
         if group is not None and self.reading.target is None:
             # The default passes over the groups, which a replay may not be told of.
             self._name_columns({"target": rows.response.name})
@@ -176,29 +185,35 @@ class Request:
     def _name_columns(self, roles: Mapping[str, Any]) -> None:
         self.reading, self.options = replace(self.reading, **roles), {**self.options, **roles}
 
+    @property
+    def _preprocess(self) -> Callable[[Source], Source] | None:
+        return self._estimator.preprocess if self._estimator else None
+
     def fit(
         self, data: Source, y: Values | None = None, *, group: str | Values | None = None
     ) -> Fitted:
-        fitted = Fitted.of(self.load(data, y, group=group), self.model)
-        if self._estimator is not None:
-            estimator.check_reproduced(self._estimator, fitted)
-        return fitted
+        rows = self.load(data, y, group=group)
+        return (self._estimator.fit if self._estimator else Fitted.of)(rows, self.model)
 
     def read_rows(self, source: Source, like: Dataset) -> Records:
         """A second table's rows, ready to be sent down a tree that was fitted to `like`."""
-        return load_records(source, like, self.reading, self.needs)
+        table = self._preprocess(source) if self._preprocess else source
+        return load_records(table, like, self.reading, self.needs)
 
     def load_pair(self, old: Source, new: Source) -> tuple[Dataset, Dataset]:
         for name in self._arrays:
             raise InputError(f"With two tables, {flag(name)} must be the name of a column in both.")
-        before, after = load_pair(old, new, self.reading, self.needs)
-        if self._estimator is not None:
-            estimator.check_reproduced(self._estimator, Fitted.of(before, self.model))
-        return before, after
+        if not self._estimator:
+            return load_pair(old, new, self.reading, self.needs)
+        fitted, table = self.fit(old), self._estimator.transformed
+        self.followed = fitted.training.followed
+        before, after = load_pair(table(old), table(new), self.reading, self.needs)
+        return replace(before, origin=fitted.data.origin), after
 
     def complete(self, result: Outcome) -> Outcome:
         """The result as the library returns it: with its options, and the gates' outcome."""
         result = replace(result, options=self.options, given=self._given, reading=self.reading)
+        result = replace(result, preprocess=self._preprocess)
         if (outcome := check(result, self.gates)) is None:
             return result
         explain = partial(check_in_words, replace(result, check=outcome))

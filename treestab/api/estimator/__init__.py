@@ -1,0 +1,110 @@
+"""`like=` a scikit-learn model: its settings, its preprocessing and the very tree that it fitted.
+
+Nothing here imports scikit-learn. Models are known by their attributes.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from treestab.analysis.fitted import Fitted
+from treestab.api.estimator.settings import plain_settings, settings_for
+from treestab.api.estimator.shipped import Shipped
+from treestab.api.estimator.tables import Preprocessing, preprocessing_of
+from treestab.api.estimator.wrappers import unwrap
+from treestab.data.dataset import Dataset
+from treestab.data.load import Source
+from treestab.errors import InputError
+from treestab.options.declare import values_of
+from treestab.options.model import Model
+from treestab.options.reading import Reading
+from treestab.tree.training import Training
+
+CLONE = "To analyse the tree that its settings give here, pass sklearn.base.clone() of the tree."
+
+
+class Estimator:
+    """A tree, a Pipeline that ends in one, or a fitted search for either.
+
+    Its methods are used in the order in which they stand. An unfitted tree gives only settings.
+    """
+
+    def __init__(self, model: Any, overridden: Collection[str]) -> None:
+        """`overridden` names the options that the caller gave, which win over the model's."""
+        self._steps, self._tree = unwrap(model)
+        self._is_fitted = hasattr(self._tree, "tree_")
+        if self._steps and not self._is_fitted:
+            raise InputError("The Pipeline is not fitted, so it cannot transform. Fit it first.")
+        self._overridden = set(overridden)
+        self._columns: list[str] = []  # the tree's, in its own order, once they are known
+        self.settings = plain_settings(self._tree)
+        self._preprocessing: Preprocessing | None = None
+
+    def prepare(
+        self, source: Source, reading: Reading, group: str | None
+    ) -> tuple[Source, Reading]:
+        """The training table as the tree saw it, and how to read that."""
+        if self._is_fitted:
+            self._preprocessing = preprocessing_of(self._steps, self._tree, source, reading, group)
+        if self._preprocessing is None:
+            return source, reading
+        source, self._columns = self._preprocessing.apply(source)
+        return source, replace(reading, features=tuple(self._columns))
+
+    def transformed(self, source: Source) -> Source:
+        """Another table, prepared as the training table was."""
+        return self._preprocessing(source) if self._preprocessing else source
+
+    @property
+    def preprocess(self) -> Preprocessing | None:
+        """What new rows must go through first. A tree alone takes them as they are."""
+        return self._preprocessing if self._steps else None
+
+    def settle(self, data: Dataset) -> tuple[Dataset, dict[str, Any]]:
+        """The settings that depend on the data, after the data with notes on what is held fixed."""
+        found = settings_for(self._tree, data)
+        found = {name: value for name, value in found.items() if name not in self._overridden}
+        notices = []
+        if self._steps:
+            names = ", ".join(type(step).__name__ for step in self._steps)
+            notices.append(
+                f"The pipeline's preprocessing ({names}) was held fixed: it was applied once, and "
+                "only the tree is refitted. Rules are in its output's names and units."
+            )
+        if found.keys() & {"min_split", "min_leaf", "min_weight", "class_weights"}:
+            notices.append(
+                "The estimator's fractions and class weights were worked out on these rows, and "
+                "stay the same in every refit."
+            )
+        origin = replace(data.origin, notices=(*data.origin.notices, *notices))
+        return replace(data, origin=origin), found | {"float32": self._is_fitted or None}
+
+    def fit(self, data: Dataset, model: Model) -> Fitted:
+        """Our fit, which is the estimator's own tree if it has one; else an InputError says why."""
+        if not self._is_fitted:
+            return Fitted.of(data, model)
+        shipped = Shipped(self._tree, self._columns, data)
+        training = Training.prepare(data, model, shipped.followed)
+        if reason := shipped.other_data(training):
+            if self._steps:
+                reason += (
+                    ". A step such as TargetEncoder, which treats rows differently while it is "
+                    "being fitted, can also cause this"
+                )
+            if fault := shipped.known_fault():
+                reason = f"{fault}. If that does not help, the data may differ: {reason}"
+            raise InputError(f"The estimator's tree does not match this data: {reason}. {CLONE}")
+        fitted = shipped.fit(training)
+        if difference := shipped.first_difference(fitted):
+            reason = self._overrides(data, model) or shipped.known_fault()
+            raise InputError(
+                "treestab's tree parts from the fitted estimator's at node "
+                f"{fitted.tree.paths[difference[0]]}: "
+                f"{reason or shipped.why_they_part(fitted, *difference)}. {CLONE}"
+            )
+        return fitted
+
+    def _overrides(self, data: Dataset, model: Model) -> str | None:
+        own = values_of(Model.from_options(**self.settings | settings_for(self._tree, data)))
+        changed = ", ".join(name for name, value in values_of(model).items() if value != own[name])
+        return f"the options given override its settings ({changed})" if changed else None
