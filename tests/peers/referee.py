@@ -32,8 +32,8 @@ def reference_ties_with_rpart(trial, recording):
 
 
 def ties_with_rpart(trial, recording):
+    ours = treestab_outline(trial.predicting_all(slice(None)))
     used = trial.predicting_all(recording.used)
-    ours = treestab_outline(used)
     if SIZE not in Referee(used).differences(ours, recording.tree):
         return Referee(used).ties(ours, recording.tree)
     # Our tree before pruning cannot be had, so the reference's stands in for it.
