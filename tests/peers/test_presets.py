@@ -44,7 +44,7 @@ def test_ccp_alpha_replaces_the_presets_cp_but_not_a_given_one():
 
 
 def test_an_unknown_preset_is_refused():
-    with pytest.raises(treestab.InputError, match=r"--like cannot be 'rprt'.*rpart"):
+    with pytest.raises(treestab.InputError, match=r"like cannot be 'rprt'.*rpart"):
         treestab.fit(STEP, like="rprt")
 
 
@@ -65,17 +65,16 @@ def test_sklearn_allows_no_poisson_child_without_claims():
     assert treestab.fit(STEP, loss="poisson", like="sklearn").tree.root.split.threshold == 10.5
 
 
-@pytest.mark.parametrize("cells", [np.arange(20.0), list("ab" * 10)])
-def test_rpart_is_refused_with_missing_predictors_and_the_way_forward_works(cli, cells):
-    gap = pd.Series(cells).mask(STEP["x"] == 4)
-    STEP.assign(gap=gap)[["x", "gap", "y"]].to_csv("gaps.csv", index=False)
-    refused = cli("fit gaps.csv --like rpart")
-    assert refused.code == 2
-    assert "'gap' is missing in row 5" in refused.said
-    assert "surrogate" in refused.said
-    advice = refused.said[refused.said.index("--max-depth") :].rstrip(".")
-    assert cli(f"fit gaps.csv {advice}").code == 0
-    assert cli("fit gaps.csv --like rpart --ignore gap").code == 0
+def test_rows_that_nothing_can_place_stay_at_the_split():
+    table = pd.DataFrame(
+        {
+            "g": np.repeat(["a", "b", None], 20),
+            "x": [*range(20)] * 3,
+            "y": np.repeat([0, 1, 10], 20),
+        }
+    )
+    predictions = treestab.fit(table, like="rpart").predict(table)
+    assert predictions == pytest.approx(np.repeat([0, 1, 11 / 3], 20))
 
 
 def test_rpart_sends_an_ordered_level_on_the_threshold_with_the_lower_ones():
