@@ -26,7 +26,6 @@ from treestab.render.views.findings import REPLAY
 from treestab.render.views.tree import place
 from treestab.render.wording import (
     Values,
-    count,
     exact,
     interval,
     listing,
@@ -37,6 +36,7 @@ from treestab.render.wording import (
     strength,
     verb,
 )
+from treestab.tree.tree import ROOT
 
 EXAMINED = "row"
 MOST_LISTED = 16
@@ -56,43 +56,49 @@ def body(result: UpdateResult, full: bool) -> Iterator[Block]:
 
 
 def verdict(result: UpdateResult) -> Verdict:
+    text = " ".join([*_about_the_tree(result), *_about_a_plain_refit(result)])
+    if result.steps[0].change == "flip":
+        return Verdict(text, "bad")
+    return Verdict(text, "warn" if result.updated.changed_splits or result.grown else "good")
+
+
+def _about_the_tree(result: UpdateResult) -> Iterator[str]:
+    total, grown = len(result.splits), list(result.grown)
     changed = [each for each in result.splits if each.outcome != "kept"]
-    total, plain = len(result.splits), result.plain_refit
     if not total:
-        text = "The approved tree is a single leaf" + (
-            ", and stays one." if not result.grown else "."
-        )
-    elif not changed:
-        text = (
+        yield f"The approved tree is a single leaf, and {'gains a split' if grown else 'stays so'}."
+        return
+    if changed:
+        first, kept = min(changed, key=_depth), total - len(changed)
+        yield f"{sentence(place(first.path))}, {rule(first.split)}, is {first.outcome}."
+        if kept:
+            yield f"{kept:,} of the {total:,} approved splits {verb(kept, 'stand')}."
+        elif total > 1:
+            yield f"None of the {total:,} approved splits stands."
+    else:
+        yield (
             "The approved split stands." if total == 1 else f"All {total:,} approved splits stand."
         )
-    else:
-        first, kept = (
-            min(changed, key=lambda each: len(each.path.removeprefix("root"))),
-            total - len(changed),
-        )
-        text = f"{sentence(place(first.path))}, {rule(first.split)}, is {first.outcome}."
-        text += f" {kept:,} of the {total:,} approved splits {verb(kept, 'stand')}." * (total > 1)
-    if result.grown and total:
-        text += f" {_leaves_named(list(result.grown))} {verb(len(result.grown), 'gain')} a split."
-    elif result.grown:
-        text += " It gains a split."
+    if grown:
+        leaves = "Leaf" if len(grown) == 1 else "Leaves"
+        yield f"{leaves} {listing(grown)} {verb(len(grown), 'gain')} a split."
 
+
+def _about_a_plain_refit(result: UpdateResult) -> Iterator[str]:
+    plain = result.plain_refit
     if result.keep == 0:
-        text += " With --keep 0, this is a plain refit."
+        yield "With --keep 0, this is a plain refit."
     elif plain.changed_splits:
-        text += f" A plain refit would have changed {plain.changed_splits:,}"
-        text += f", {_by_how_much(result)}." if not changed else "."
+        remark = "" if result.updated.changed_splits else f", {_by_how_much(result)}"
+        yield f"A plain refit would have changed {plain.changed_splits:,}{remark}."
     elif plain.new_splits > len(result.grown):
-        text += f" A plain refit would have added {count(plain.new_splits, 'split')} at its leaves."
+        yield f"A plain refit would have split {plain.new_splits:,} of the leaves."
     elif result.worst is None:
-        text += " A plain refit agrees."
-    is_root = result.steps[0].change == "flip"
-    return Verdict(text, "bad" if is_root else "warn" if changed or result.grown else "good")
+        yield "A plain refit agrees."
 
 
-def _leaves_named(paths: list[str]) -> str:
-    return ("Leaf " if len(paths) == 1 else "Leaves ") + listing(paths)
+def _depth(split: ApprovedSplit) -> int:
+    return len(split.path.removeprefix(ROOT))
 
 
 def _by_how_much(result: UpdateResult) -> str:
@@ -111,7 +117,7 @@ def _movement(result: UpdateResult) -> Paragraph:
         f"Predictions move by over {over} for {percent(result.updated.moved_share)} of the "
         f"{whole}, against {percent(result.plain_refit.moved_share)} under a plain refit."
     )
-    if result.keep and result.plain_refit.changed_splits > result.updated.changed_splits:
+    if result.keep and result.plain_refit != result.updated:
         text += " The updated tree is not the greedy tree of this data."
     return Paragraph(text)
 
@@ -128,7 +134,7 @@ def _splits(result: UpdateResult, full: bool) -> Iterator[Block]:
 
     def urgency(each: ApprovedSplit) -> tuple[bool, int]:
         is_flagged = each.outcome in ("nudged", "replaced") or each.today.effect_has_gone
-        return not is_flagged, len(each.path.removeprefix("root"))
+        return not is_flagged, _depth(each)
 
     most = len(result.splits) + len(result.grown) if full else MOST_LISTED
     chosen = {each.path for each in sorted(result.splits, key=urgency)[:most]}
@@ -188,8 +194,9 @@ def shown_leaves(result: UpdateResult, full: bool) -> list[LeafExperience]:
 def leaves_table(result: UpdateResult, full: bool) -> Grid:
     leaves, shown, values = result.leaves, shown_leaves(result, full), Values(result.data)
     off = sum(leaf.is_off for leaf in leaves)
-    note = f"{off:,} of {len(leaves):,} expected values {verb(off, 'lie')} outside the interval"
-    note += " (*)." if off else "."
+    note = "No expected value lies outside its interval."
+    if off:
+        note = f"* The expected value lies outside the interval ({off:,} of {len(leaves):,})."
     if len(shown) < len(leaves):
         note += f" {len(shown)} leaves are shown; --full shows them all."
     if result.data.response.levels:
