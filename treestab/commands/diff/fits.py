@@ -10,6 +10,7 @@ from treestab.commands.diff.pool import Refresh
 from treestab.commands.update.contest import defend
 from treestab.data.dataset import Dataset
 from treestab.options.reading import Reading
+from treestab.saved.rules import Rule
 from treestab.saved.tree import SavedTree
 from treestab.tree.training import Training
 
@@ -17,15 +18,17 @@ from treestab.tree.training import Training
 def both_fits(old: Dataset, new: Dataset, pool: Training, refresh: Refresh) -> list[Fitted]:
     """The tables have the levels and classes of both, and their columns in the old one's order.
 
-    Each of those can change how a tie is broken, or which side is called left. So where a table
-    alone would differ in them, it is fitted alone, and that tree is then grown again as it is.
+    Each of those can change how a tie is broken, or which side is called left. If one does, each
+    table's own tree is grown again, split for split, in the shared terms.
     """
-    trainings = pool.take(np.arange(len(old))), pool.take(refresh.new_rows)
-    tables = old, new
-    alone = [*map(_alone, tables)]
-    if all(_outline(own) == _outline(old) for own in alone):
-        return [*map(Fitted, tables, trainings)]
-    return [*map(_regrown, alone, tables, trainings)]
+    fits = [Fitted(old, pool.take(np.arange(len(old)))), Fitted(new, pool.take(refresh.new_rows))]
+    alone = [_alone(old), _alone(new)]
+    if all(_terms(table) == _terms(old) for table in alone):
+        return fits
+    own_trees = [_by_name(Fitted.of(table, pool.model)) for table in alone]
+    if [*map(_rules, own_trees)] == [_rules(_by_name(fitted)) for fitted in fits]:
+        return fits
+    return [*map(_regrown, own_trees, fits)]
 
 
 def _alone(data: Dataset) -> Dataset:
@@ -39,11 +42,18 @@ def _alone(data: Dataset) -> Dataset:
     )
 
 
-def _outline(data: Dataset) -> list[tuple[str, tuple[str, ...]]]:
+def _terms(data: Dataset) -> list[tuple[str, tuple[str, ...]]]:
     return [(column.name, column.levels) for column in data.modelled()]
 
 
-def _regrown(alone: Dataset, shared: Dataset, training: Training) -> Fitted:
-    tree = Fitted.of(alone, training.model).tree
-    by_name = SavedTree.of(tree, alone, Reading(), training.model)
-    return defend(by_name.structure(shared, training.orders), shared, training, math.inf)[0]
+def _by_name(fitted: Fitted) -> SavedTree:
+    return SavedTree.of(fitted.tree, fitted.data, Reading(), fitted.model)
+
+
+def _rules(tree: SavedTree) -> list[Rule | None]:
+    return [node.rule for node in tree.nodes]
+
+
+def _regrown(tree: SavedTree, like: Fitted) -> Fitted:
+    structure = tree.structure(like.data, like.training.orders)
+    return defend(structure, like.data, like.training, math.inf)[0]
