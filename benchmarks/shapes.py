@@ -17,6 +17,8 @@ def table(kind: str, rows: int = 100_000, columns: int = 20, seed: int = 0) -> p
         case "claims":
             frame.iloc[:, ::2] = np.floor(12 * x[::2].T)
             y = (rng.random(rows) < 0.05 + 0.1 * x[0]) * rng.lognormal(7 + x[1], 1.5)
+        case "weak claims":
+            y = (rng.random(rows) < 0.04 + 0.09 * x[:4].mean(axis=0)) * rng.lognormal(7, 1.5, rows)
         case "counts":
             frame["years"] = rng.uniform(0.01, 1, rows)
             y = rng.poisson(frame["years"] * signal / 50).astype(float)
