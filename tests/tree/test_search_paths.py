@@ -67,7 +67,7 @@ def test_counting_agrees_with_sorting(loss, seed, monkeypatch):
 def test_screening_changes_nothing(kind, monkeypatch):
     frame = table(kind, 3000, 8)
     options = {"max_depth": 4, "weight": "w" if kind == "weights" else None}
-    monkeypatch.setattr(screen, "FEWEST_ROWS_PER_BIN", 1)
+    monkeypatch.setattr(screen, "ROWS_PER_BIN", 2)
     monkeypatch.setattr(screen, "FEWEST_ORDERINGS", 2)
     screened = findings(frame, options)
     monkeypatch.setattr(screen, "FEWEST_ORDERINGS", np.inf)

@@ -114,7 +114,6 @@ def grow(
     if stopping is None:
         stopping = Stopping.set_by(training, frontier.summary)
     last_node = np.zeros(len(training), dtype=np.intp) if len(sets) == 1 else None
-    parent_share = np.zeros(len(sets))
     levels: list[Nodes] = []
     made: list[Splits] = []
     ordering_gains: list[Floats] = []
@@ -129,7 +128,7 @@ def grow(
         if guide is None:
             is_open &= _may_outlast_pruning(training, levels, stopping)
         survey = Survey(frontier)
-        survey.scan(np.flatnonzero(is_open), parent_share)
+        survey.scan(np.flatnonzero(is_open))
         nodes.gain[:] = survey.best
         is_enough = clears(nodes.gain, nodes.loss, stopping.min_gain[tree])
         if guide is None:
@@ -149,7 +148,6 @@ def grow(
         if not len(splits.nodes):
             break
         frontier = _children(frontier, parents, splits)
-        parent_share = np.tile(ratio(splits.gain, nodes.loss[splits.nodes]), 2)
         tree = np.tile(tree[splits.nodes], 2)
         if len(stopping) == 1:
             report_progress("Growing the tree", min((depth + 1) / max(model.max_depth, 1), 1))

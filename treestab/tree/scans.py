@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treestab.arrays import Array, Bools, Floats, Ints, ratio
+from treestab.tree.histogram import Histogram
 from treestab.tree.orderings import MISSING_FIRST
 
 
@@ -27,7 +28,7 @@ class RowCounts:
     """How many rows lie on each side of each cut. Arrays broadcast to the scans' shape."""
 
     def __init__(self, left: Floats, sizes: Ints, min_leaf: int) -> None:
-        self.left, self.sizes = left, sizes
+        self.left, self.sizes, self.min_leaf = left, sizes, min_leaf
         self.right = sizes[:, None] - left
         self.allowed = (left >= min_leaf) & (self.right >= min_leaf)
         # Sorted scans of the same nodes share one of these, so a loss keeps here what it derives.
@@ -71,6 +72,19 @@ class Scans(ABC):
     def code_at(self, cuts: Slots, ranks: Ints) -> Ints:
         """The code of the row that has each rank, from 0, in each cut's scan."""
 
+    def _count_rows(self, by_slot: Array, sizes: Ints, min_leaf: int) -> None:
+        """Set `rows`, where a slot may hold any number of them."""
+        self._running_rows = np.cumsum(by_slot)  # through all the scans, one after another
+        running = self._running_rows.reshape(self.shape)
+        self._rows_before = running[..., 0] - by_slot[..., 0]
+        left = np.subtract(running, self._rows_before[..., None], dtype=float)
+        self.rows = RowCounts(left, sizes, min_leaf)
+
+    def _slot_at(self, cuts: Slots, ranks: Ints) -> Ints:
+        """After `_count_rows`: the flat slot of the row that has each rank in each cut's scan."""
+        overall = self._rows_before[cuts.ordering, cuts.node] + ranks
+        return np.asarray(np.searchsorted(self._running_rows, overall, side="right"))
+
     def left_sums(self, term: Term) -> Floats:
         return np.cumsum(self.arrange(term.values), axis=-1)
 
@@ -99,12 +113,12 @@ class Scans(ABC):
 
 
 class SortedScans(Scans):
-    """One row to a slot. `codes` (orderings, nodes, width) is overwritten."""
+    """One entry to a slot. `codes` (orderings, nodes, width) is overwritten."""
 
     def __init__(
-        self, codes: Ints, highest: int, rows: RowCounts, repeats: bool, missing_first: Bools
+        self, codes: Ints, highest: int, rows: RowCounts, repeats: bool, missing_first: Bools, copies: Floats | None
     ) -> None:
-        self.shape, self.rows = codes.shape, rows
+        self.shape, self.rows, self._has_copies = codes.shape, rows, copies is not None
         _, nodes, width = codes.shape
         # Sorting each code with its row's position in the low bits is far quicker than an argsort.
         self._position_bits = bits = (width - 1).bit_length()
@@ -117,6 +131,8 @@ class SortedScans(Scans):
         if nodes > 1:
             self._order += np.arange(0, nodes * width, width)[:, None]
         self.is_boundary = self._boundaries(missing_first) if repeats else None
+        if copies is not None:
+            self._count_rows(self.arrange(copies.astype(np.intp)), rows.sizes, rows.min_leaf)
 
     def _boundaries(self, missing_first: Bools) -> Bools:
         codes = self._keys >> self._position_bits
@@ -157,25 +173,11 @@ class SortedScans(Scans):
 
     def code_at(self, cuts: Slots, ranks: Ints) -> Ints:
         _, nodes, width = self.shape
-        keys = self._keys.take((cuts.ordering * nodes + cuts.node) * width + ranks)
+        if self._has_copies:
+            keys = self._keys.take(self._slot_at(cuts, ranks))
+        else:
+            keys = self._keys.take((cuts.ordering * nodes + cuts.node) * width + ranks)
         return np.asarray((keys >> self._position_bits).astype(np.int32))
-
-
-class Histogram:
-    """Sums by code, of the shape (orderings, nodes, codes)."""
-
-    def __init__(self, codes: Ints, highest: int) -> None:
-        self.shape = (*codes.shape[:2], highest + 1)
-        first_bins = np.arange(0, np.prod(self.shape), highest + 1).reshape(*codes.shape[:2], 1)
-        self.bin_of_row = codes + first_bins  # a position in the flattened sums
-        self.counts = self.sums(1.0)
-
-    def sums(self, per_row: Array | float) -> Floats:
-        totals = np.zeros(self.shape)
-        if np.ndim(per_row):
-            per_row = np.broadcast_to(per_row, self.bin_of_row.shape).ravel()
-        np.add.at(totals.ravel(), self.bin_of_row.ravel(), per_row)
-        return totals
 
 
 class CountedScans(Scans):
@@ -194,10 +196,7 @@ class CountedScans(Scans):
     ) -> None:
         self.shape, self._histogram, self._bin_of_slot = histogram.shape, histogram, bin_of_slot
         counts = self._in_order(histogram.counts)
-        self._running = np.cumsum(counts)  # through all the scans, one after another
-        running = self._running.reshape(self.shape)
-        self._rows_before = running[..., 0] - counts[..., 0]
-        self.rows = RowCounts(running - self._rows_before[..., None], sizes, min_leaf)
+        self._count_rows(counts.astype(np.intp), sizes, min_leaf)
         self.is_boundary = counts > 0
         self.is_boundary &= self.is_boundary[..., :1] | ~missing_first  # as in SortedScans
         self.is_boundary[..., MISSING_FIRST] = False
@@ -209,6 +208,4 @@ class CountedScans(Scans):
         return self._in_order(self._histogram.sums(per_row))
 
     def code_at(self, cuts: Slots, ranks: Ints) -> Ints:
-        overall = self._rows_before[cuts.ordering, cuts.node] + ranks
-        found = np.searchsorted(self._running, overall, side="right")
-        return np.asarray((found % self.shape[2]).astype(np.int32))
+        return np.asarray((self._slot_at(cuts, ranks) % self.shape[2]).astype(np.int32))

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treestab.arrays import Bools, Groups, Ints
+from treestab.arrays import Bools, Floats, Groups, Ints
 
 
 class RowSets(Groups):
     """Sets of positions in the training data. An *entry* is a position in the flat `rows`.
 
-    Dividing a set keeps its rows in order.
+    Dividing a set keeps its rows in order. With `copies`, each entry stands for that many rows,
+    which spares a bootstrap sample a third of its entries. Only `grow` heeds them.
     """
 
-    def __init__(self, rows: Ints, counts: Ints) -> None:
+    def __init__(self, rows: Ints, counts: Ints, copies: Floats | None = None) -> None:
         super().__init__(counts)
-        self.rows = rows
+        self.rows, self.copies = rows, copies
 
     @classmethod
     def single(cls, rows: Ints) -> "RowSets":
@@ -24,7 +25,8 @@ class RowSets(Groups):
     @classmethod
     def where(cls, is_member: Bools) -> "RowSets":
         """From a matrix of the shape (sets, rows)."""
-        return cls(np.nonzero(is_member)[1], is_member.sum(axis=1))
+        members = [np.flatnonzero(each) for each in is_member]
+        return cls(np.concatenate(members), np.array([*map(len, members)]))
 
     @classmethod
     def concat(cls, parts: Sequence["RowSets"]) -> "RowSets":
@@ -43,7 +45,9 @@ class RowSets(Groups):
         return cls(rows.take(Groups(counts).counting_from(starts)), counts)
 
     def take(self, sets: Ints) -> "RowSets":
-        return self.slices(self.rows, self.starts[sets], self.counts[sets])
+        if self.copies is None:
+            return self.slices(self.rows, self.starts[sets], self.counts[sets])
+        return self._entries(Groups(self.counts[sets]).counting_from(self.starts[sets]), self.counts[sets])
 
     def some(self, sets: Ints) -> "RowSets":
         """`take`, with no copy if these are all the sets in order."""
@@ -56,8 +60,18 @@ class RowSets(Groups):
     def keeping(self, is_kept: Bools) -> "RowSets":
         """Only the entries that are marked. A set may be left empty."""
         kept = np.flatnonzero(is_kept)
-        return RowSets(self.rows.take(kept), np.diff(np.searchsorted(kept, self.ends), prepend=0))
+        return self._entries(kept, self._count(kept))
 
     def divide(self, goes_left: Bools) -> "RowSets":
         """All the left children, then all the right ones."""
-        return RowSets.concat([self.keeping(goes_left), self.keeping(~goes_left)])
+        left, right = np.flatnonzero(goes_left), np.flatnonzero(~goes_left)
+        on_left = self._count(left)
+        return self._entries(np.concatenate([left, right]), np.append(on_left, self.counts - on_left))
+
+    def _count(self, entries: Ints) -> Ints:
+        """How many of these rising entries each set has."""
+        return np.asarray(np.searchsorted(entries, self.ends) - np.searchsorted(entries, self.starts))
+
+    def _entries(self, entries: Ints, counts: Ints) -> "RowSets":
+        copies = None if self.copies is None else self.copies.take(entries)
+        return RowSets(self.rows.take(entries), counts, copies)

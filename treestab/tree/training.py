@@ -61,6 +61,11 @@ class Training:
         """Each row's class, for a loss that predicts classes."""
         return np.asarray(self.cases.target.argmax(axis=0))
 
+    @property
+    def takes_copies(self) -> bool:
+        """Whether trees may be grown on `RowSets` with `copies`."""
+        return bool(self.loss.by_sums) and not self.model.uses_surrogates
+
     def everything(self) -> RowSets:
         return RowSets.single(np.arange(len(self)))
 
@@ -94,7 +99,12 @@ class Frontier:
     def __init__(self, training: Training, sets: RowSets, counterparts: Ints | None = None) -> None:
         self.training, self.sets, self.counterparts = training, sets, counterparts
         self.cases = training.cases.take(sets.rows)
+        if (copies := sets.copies) is not None:
+            weight = copies if self.cases.weight is None else self.cases.weight * copies
+            self.cases = self.cases._replace(weight=weight)
         self.summary, self.statistics = training.loss.summarise(self.cases, sets)
+        if copies is not None:
+            self.summary = replace(self.summary, rows=sets.sum(copies).astype(np.intp))
         self._having: dict[int, tuple[Frontier, Ints]] = {}
 
     def __len__(self) -> int:
@@ -106,6 +116,11 @@ class Frontier:
         weight, least = self.statistics.weight, (self.training.model.min_weight or 0) * (1 - 1e-9)
         total = self.sets.counts if weight is None else self.sets.sum(weight)
         return np.asarray(least * total / self.summary.weight)
+
+    @cached_property
+    def above_lowest(self) -> Floats:
+        """The targets, measured from each node's lowest, so that no mean's terms can cancel."""
+        return np.asarray(self.cases.target - self.sets.spread(self.sets.min(self.cases.target)))
 
     def having(self, ordering: int) -> tuple["Frontier", Ints]:
         """The nodes less the rows that lack an ordering's column, and where their entries are here.

@@ -22,7 +22,8 @@ def resample_and_samples(monkeypatch, frame, **options):
     samples, grow = [], replicates.grow
 
     def recording(training, sets):
-        samples.extend(np.split(sets.rows, sets.ends[:-1]))
+        copies = np.ones_like(sets.rows) if sets.copies is None else sets.copies.astype(int)
+        samples.extend(map(np.repeat, *(np.split(each, sets.ends[:-1]) for each in (sets.rows, copies))))
         return grow(training, sets)
 
     monkeypatch.setattr(replicates, "grow", recording)

@@ -65,16 +65,21 @@ class Sampler:
             for first in samples[:: self.batch_size]
         ]
         drawn = np.concatenate(batches).take(self.unit_of_row, axis=1)  # (samples, rows)
-        rows = np.tile(np.arange(drawn.shape[1]), len(drawn))
         training = replace(self.training, orders=LevelOrders())
         if self.resampling.method == "noise":
-            training = training.take(rows)
+            training = training.take(np.tile(np.arange(len(training)), len(drawn)))
             cases = training.cases._replace(target=self._with_noise(drawn).reshape(1, -1))
             sets = RowSets(np.arange(drawn.size), np.full(len(drawn), drawn.shape[1]))
             return replace(training, cases=cases), sets
-        if self.resampling.method == "bootstrap":
-            training = replace(training, orderings=training.orderings.with_repeats())
-        return training, RowSets(rows.repeat(drawn.ravel()), drawn.sum(axis=1))
+        is_drawn = drawn > 0
+        sets = RowSets.where(is_drawn)
+        if self.resampling.method == "subsample":
+            return training, sets
+        copies = drawn.compress(is_drawn.ravel())
+        if training.takes_copies:
+            return training, RowSets(sets.rows, sets.counts, copies.astype(float))
+        training = replace(training, orderings=training.orderings.with_repeats())
+        return training, RowSets(sets.rows.repeat(copies), drawn.sum(axis=1))
 
     def _draw_batch(self, batch: int, samples: int) -> Array:
         """(samples, units): how many times each unit is drawn, or its standard normal noise."""

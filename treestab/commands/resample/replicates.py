@@ -16,7 +16,7 @@ from treestab.tree.forest import Forest
 from treestab.tree.grow import grow
 from treestab.tree.tree import Tree
 
-ROWS_IN_A_PART = 1 << 18
+ROWS_IN_A_PART = 1 << 19
 
 
 class Replicates(NamedTuple):

@@ -5,6 +5,7 @@ import numpy as np
 from treestab.arrays import Bools, Floats, Groups, Ints, paired, ratio, stable_order
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
+from treestab.tree.histogram import Histogram
 from treestab.tree.losses.base import (
     CANCELLATION,
     Cases,
@@ -64,7 +65,14 @@ class Absolute(Loss):
         rest = Summary(whole.rows - 1, weight, median[:, None], ranked.loss_at(place) - own_loss)
         return rest, weight >= CANCELLATION * whole.weight
 
-    def level_keys(self, cases: Cases, level: Ints, counts: Floats, omitted: Ints) -> LevelKeys:
+    def level_keys(self, cases: Cases, levels: Histogram, omitted: Ints) -> LevelKeys:
+        level, counts, shape = levels.bin_of_row.ravel(), levels.counts.ravel(), levels.bin_of_row.shape
+        # The padding is a level of its own, which needs some weight to have a median.
+        weight = None if cases.weight is None else np.where(cases.weight > 0, cases.weight, 1)
+        cases = Cases(
+            np.broadcast_to(cases.target, shape).reshape(1, -1),
+            None if weight is None else np.broadcast_to(weight, shape).ravel(),
+        )
         present = counts > 0
         owner = (np.cumsum(present) - 1)[level]
         ranked, keys = _Ranked(cases, owner), np.zeros(len(counts))

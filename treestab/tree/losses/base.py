@@ -15,6 +15,7 @@ from treestab.arrays import Bools, Columnar, Floats, Groups, Ints
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
 from treestab.options.model import Model
+from treestab.tree.histogram import Histogram
 from treestab.tree.scans import Scans, Term
 
 if TYPE_CHECKING:
@@ -184,8 +185,11 @@ class Loss(ABC):
         """Score every cut. With `extremes`, also bound what an omission can make of it."""
 
     @abstractmethod
-    def level_keys(self, cases: Cases, level: Ints, counts: Floats, omitted: Ints) -> LevelKeys:
-        """`level` is by entry, and `counts` by level. The one target is not negative."""
+    def level_keys(self, cases: Cases, levels: Histogram, omitted: Ints) -> LevelKeys:
+        """`cases` are padded as `levels` sums them, with one target that is not negative.
+
+        `omitted` are flat positions in `levels.bin_of_row`.
+        """
 
     @abstractmethod
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:

@@ -5,6 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from treestab.arrays import Bools, Floats, Groups, Ints, ratio
+from treestab.tree.histogram import Histogram
 from treestab.tree.losses.base import (
     CANCELLATION,
     Cases,
@@ -101,18 +102,24 @@ class MeanLoss(Loss):
         weights = fit.groups.counts if weight is None else fit.groups.sum(weight)
         return np.vstack([weights, fit.groups.sum(terms)])
 
-    def level_keys(self, cases: Cases, level: Ints, counts: Floats, omitted: Ints) -> LevelKeys:
-        amount = cases.target[0] if cases.weight is None else cases.target[0] * cases.weight
-        amounts = np.bincount(level, amount, len(counts))
-        weights = counts if cases.weight is None else np.bincount(level, cases.weight, len(counts))
-        level_amount, level_weight = amounts[level[omitted]], weights[level[omitted]]
-        rest_amount = level_amount - amount[omitted]
-        rest_weight = level_weight - cases.take(omitted).weights()
+    def level_keys(self, cases: Cases, levels: Histogram, omitted: Ints) -> LevelKeys:
+        amount = cases.target if cases.weight is None else cases.target * cases.weight
+        amounts = levels.sums(amount).ravel()
+        weights = (levels.counts if cases.weight is None else levels.sums(cases.weight)).ravel()
+        keys = _snap(ratio(amounts, weights))
+        if not len(omitted):
+            return LevelKeys(keys, keys[:0], np.ones(0, dtype=bool))
+        level = levels.bin_of_row.take(omitted)
+        level_amount, level_weight = amounts[level], weights[level]
+        # "wrap" finds the row in an array that all the orderings share.
+        rest_amount = level_amount - amount.take(omitted, mode="wrap")
+        own_weight = 1 if cases.weight is None else cases.weight.take(omitted, mode="wrap")
+        rest_weight = level_weight - own_weight
         is_precise = (rest_weight >= CANCELLATION * level_weight) & (
             (rest_amount == 0) | (rest_amount >= CANCELLATION * level_amount)
         )
         return LevelKeys(
-            _snap(ratio(amounts, weights)), _snap(ratio(rest_amount, rest_weight)), is_precise
+            keys, _snap(ratio(rest_amount, rest_weight)), is_precise
         )
 
 

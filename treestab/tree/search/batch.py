@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from treestab.arrays import Array, Ints
-from treestab.tree.losses.base import Extremes, PaddedStatistics
+from treestab.arrays import Array, Bools, Ints
+from treestab.tree.histogram import Histogram
+from treestab.tree.losses.base import Cases, Extremes, PaddedStatistics
 from treestab.tree.scans import RowCounts, Term
 from treestab.tree.training import Frontier
 
 CACHE_CELLS = 1 << 18  # the most in any one array of a scan
 CHEAP_PADDING = 1 << 16  # cells that cost about as much to scan as another batch does
+LONG_NODE = 512  # from this many rows, a node is quicker to copy whole than entry by entry
 INTEGER_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
 
 
@@ -48,9 +50,11 @@ class Batch:
         if having is not None:
             frontier, self._entries = frontier.having(having)
         self.frontier, self.training, self.nodes = frontier, frontier.training, nodes
-        self.sizes, self.starts = frontier.sets.counts[nodes], frontier.sets.starts[nodes]
-        self.width = int(self.sizes.max())
-        self.is_filled = np.arange(self.width) < self.sizes[:, None]
+        self.sizes = frontier.summary.rows[nodes]
+        self.starts, self._ends = frontier.sets.starts[nodes], frontier.sets.ends[nodes]
+        self.width = int((self._ends - self.starts).max())
+        copies = frontier.sets.copies
+        self.copies = None if copies is None else self._padded(copies)
         rows = self._padded(frontier.sets.rows, self.training.orderings.padding_row)
         self.rows = rows.astype(np.intp, copy=False)
         self.is_large = self.rows.size > CACHE_CELLS // 32  # enough to share among threads
@@ -60,8 +64,25 @@ class Batch:
     def _padded(self, per_entry: Array, padding: int = 0) -> Array:
         if len(self.nodes) == 1:
             return per_entry[..., None, self.starts[0] : self.starts[0] + self.width]
-        entries = self.starts[:, None] + np.arange(self.width)
-        return np.where(self.is_filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
+        if self.width < LONG_NODE:
+            entries = self.starts[:, None] + np.arange(self.width)
+            return np.where(self.is_filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
+        shape = (*per_entry.shape[:-1], len(self.nodes), self.width)
+        padded = np.empty(shape, dtype=per_entry.dtype)
+        for node, (start, end) in enumerate(zip(self.starts.tolist(), self._ends.tolist(), strict=True)):
+            padded[..., node, : end - start] = per_entry[..., start:end]
+            padded[..., node, end - start :] = padding
+        return padded
+
+    @cached_property
+    def is_filled(self) -> Bools:
+        return np.asarray(np.arange(self.width) < (self._ends - self.starts)[:, None])
+
+    @cached_property
+    def cases(self) -> Cases:
+        """What levels are ordered by: see `Frontier.above_lowest`."""
+        target, weight = self.frontier.above_lowest, self.frontier.cases.weight
+        return Cases(self._padded(target), None if weight is None else self._padded(weight))
 
     def term(self, per_entry: Array) -> Term:
         """A value for each entry of the whole frontier, ready to be summed along scans."""
@@ -70,6 +91,8 @@ class Batch:
 
     def _statistics(self) -> PaddedStatistics:
         (weight, terms), as_integers = self.frontier.statistics, self.training.loss.sums_as_integers
+        if weight is self.frontier.sets.copies:  # then counting the rows will weigh them
+            weight = None
         if weight is not None:
             weight = self._padded(weight)
             lightest = weight.min(axis=-1, where=self.is_filled, initial=np.inf)
@@ -81,9 +104,14 @@ class Batch:
 
     @cached_property
     def row_counts(self) -> RowCounts:
-        """For scans with one row to a slot."""
+        """For sorted scans with no copies."""
         left = np.arange(1.0, self.width + 1)[None, None]
         return RowCounts(left, self.sizes, self.training.model.min_leaf)
+
+    def histogram(self, orderings: Ints) -> Histogram:
+        """`orderings` are shaped as for `codes`."""
+        padding_code = self.training.orderings.size[orderings].max(axis=1) + 2
+        return Histogram(self.codes(orderings), padding_code, self.copies)
 
     def codes(self, orderings: Ints) -> Ints:
         """Each row's code: (orderings, nodes, width).

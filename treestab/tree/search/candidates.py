@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
-from treestab.arrays import Array, Bools, Floats, Ints
+from treestab.arrays import Array, Bools, Floats, Groups, Ints
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import Extremes, Gains, PaddedStatistics
 from treestab.tree.orderings import EXHAUSTIVE_LEVELS, MISSING_FIRST
 from treestab.tree.rules import NONE
-from treestab.tree.scans import CountedScans, Histogram, Scans, Slots, SortedScans
+from treestab.tree.scans import CountedScans, Scans, Slots, SortedScans
 from treestab.tree.search.batch import CACHE_CELLS, Batch, like_sized
 from treestab.tree.search.levels import LevelOrder
 from treestab.tree.search.subsets import SubsetScans
@@ -22,6 +23,8 @@ Found = TypeVar("Found")
 # Counting beats sorting with this many rows to a distinct value, in a node at least this large.
 ROWS_PER_VALUE, FEWEST_COUNTED = 6, 512
 OWN_BATCH_COST = 3  # a scan that needs its own copy of a node costs this many that share one
+OWN_BATCH_CELLS = 1 << 15
+MANY_VALUES = 64
 SORTED, COUNTED, SORTED_LEVELS, COUNTED_LEVELS, SUBSETS = range(5)
 
 
@@ -34,9 +37,9 @@ class Candidates:
     def __init__(self, batch: Batch, orderings: Ints) -> None:
         """`orderings` are of one kind, and shaped as for `Batch.codes`."""
         self._batch, self._orderings = batch, orderings
-        node, ordering = np.broadcast_arrays(batch.nodes, orderings)
-        self.node, self.ordering = node.ravel(), ordering.ravel()  # by scan
-        self.rows = np.tile(batch.sizes, len(orderings))  # by scan: those that take part
+        by_scan = np.empty((3, len(orderings), len(batch.nodes)), dtype=np.intp)
+        by_scan[0], by_scan[1], by_scan[2] = batch.nodes, orderings, batch.sizes
+        self.node, self.ordering, self.rows = by_scan.reshape(3, -1)  # `rows` that take part
         self._kind = int(kinds_of(batch.training, orderings, batch.width).min())
 
     @property
@@ -110,20 +113,19 @@ class Candidates:
         slots = Slots(*np.divmod(scan, scans.shape[1]), slot)
         rows_left, rows = scans.pick(scans.rows.left, slots).astype(np.intp), self.rows[scan]
 
-        def places(*ranks: Ints | int) -> Ints:
-            """Of the rows at these ranks in the scan, from 0; NONE beyond its ends."""
-            asked = np.array(np.broadcast_arrays(*ranks, rows)[:-1])
-            found = scans.code_at(slots, np.minimum(np.maximum(asked, 0), rows - 1))
-            return np.where((asked < 0) | (asked >= rows), NONE, found)
+        def places(ranks: Ints) -> Ints:
+            """Of the rows at these ranks (any, cuts) in the scan, from 0; NONE beyond its ends."""
+            found = scans.code_at(slots, np.minimum(np.maximum(ranks, 0), rows - 1))
+            return np.where((ranks < 0) | (ranks >= rows), NONE, found)
 
-        before, low, high, after = places(rows_left - 2, rows_left - 1, rows_left, rows_left + 1)
+        before, low, high, after = places(rows_left + np.arange(-2, 2)[:, None])
         order, missing_rows = np.full(len(scan), NONE), np.zeros(len(scan), dtype=np.intp)
         if isinstance(scans, SubsetScans):
             order, before, after = scans.keep(slots), low, high  # no row is alone in its place
         elif self._kind >= SORTED_LEVELS:
             order = self._levels.keep(scan)
         else:
-            first_two, last_two = places(0, 1, rows - 2, rows - 1).reshape(2, 2, -1)
+            first_two, last_two = places(np.arange(-2, 2)[::-1, None] % rows).reshape(2, 2, -1)
             highest = self._batch.training.orderings.size[ordering]
             missing_rows = ((first_two == MISSING_FIRST) | (last_two > highest)).sum(axis=0)
 
@@ -169,8 +171,8 @@ class Candidates:
         if self._kind in (SORTED, SORTED_LEVELS):
             codes = levels.places_of_rows() if levels else batch.codes(orderings)
             has_repeats = bool(every.has_repeats[orderings].any())
-            return SortedScans(codes, highest, batch.row_counts, has_repeats, missing_first)
-        histogram = levels.histogram if levels else Histogram(batch.codes(orderings), highest)
+            return SortedScans(codes, highest, batch.row_counts, has_repeats, missing_first, batch.copies)
+        histogram = levels.histogram if levels else batch.histogram(orderings)
         bin_of_slot, min_leaf = (
             levels.bin_of_slot() if levels else None,
             batch.training.model.min_leaf,
@@ -229,18 +231,45 @@ def each_scan(
     skips_gaps = training.orderings.skips_gaps[orderings]
     kinds = np.where(skips_gaps, SUBSETS + 1 + orderings, kinds)
 
+    # A large node is prepared once for all its numeric orderings. Other scans each have a copy.
+    is_numeric = kinds <= COUNTED
+    work = np.bincount(nodes, sizes * is_numeric)[nodes]
+    is_alone = is_numeric & (work >= OWN_BATCH_CELLS) & (work > sizes)
+
     def batches() -> Iterator[Ints]:
-        for kind in np.unique(kinds):
-            pairs = np.flatnonzero(kinds == kind)
+        alone = np.flatnonzero(is_alone)
+        yield from np.split(alone, Groups.of_equal(nodes[alone]).starts)[1:] if len(alone) else ()
+        for kind in np.unique(kinds[~is_alone]):
+            pairs = np.flatnonzero((kinds == kind) & ~is_alone)
             width = least_width(training, orderings[pairs])
             yield from (pairs[batch] for batch in like_sized(sizes[pairs], OWN_BATCH_COST, width))
 
-    def scan(pairs: Ints) -> Found:
+    def scan(pairs: Ints) -> list[Found]:
+        if is_alone[pairs[0]]:
+            return scan_along(Batch(frontier, nodes[pairs[:1]], extremes), orderings[pairs], visit)
         having = int(orderings[pairs[0]]) if skips_gaps[pairs[0]] else None
         batch = Batch(frontier, nodes[pairs], extremes, having)
-        return visit(Candidates(batch, orderings[None, pairs]))
+        return [visit(Candidates(batch, orderings[None, pairs]))]
 
-    return share_out(scan, list(batches()), sizes.sum() > CACHE_CELLS // 8)
+    found = share_out(scan, list(batches()), sizes.sum() > CACHE_CELLS // 8)
+    return list(chain.from_iterable(found))
+
+
+def scan_along(batch: Batch, orderings: Ints, visit: Callable[[Candidates], Found]) -> list[Found]:
+    """Visit the candidates of every node in a batch along each of these orderings."""
+    training, parts = batch.training, []
+    kinds = kinds_of(training, orderings, batch.width)
+    # Counted scans are padded to the most values that any of them has.
+    has_many_values = (kinds != SORTED) & (training.orderings.size[orderings] > MANY_VALUES)
+    classes = 2 * kinds + has_many_values
+    for each in np.unique(classes):
+        alike = orderings[classes == each]
+        width = max(batch.width, least_width(training, alike))
+        step = max(CACHE_CELLS // (width * len(batch.nodes)), 1)
+        if each == 2 * COUNTED or each == 2 * COUNTED_LEVELS:
+            step *= 4
+        parts += [alike[start : start + step, None] for start in range(0, len(alike), step)]
+    return share_out(lambda part: visit(Candidates(batch, part)), parts, batch.is_large)
 
 
 def share_out(task: Callable[[Ints], Found], plan: Sequence[Ints], is_large: bool) -> list[Found]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats, Groups, Ints, paired, prefix_sums
 from treestab.tree.losses.base import Cases
-from treestab.tree.scans import Histogram
 from treestab.tree.search.batch import Batch
 
 NO_ENTRIES = np.zeros(0, dtype=np.intp)
@@ -48,17 +47,14 @@ class LevelOrder:
     def __init__(self, batch: Batch, orderings: Ints, omitted: Ints = NO_ENTRIES) -> None:
         """`omitted` are flat positions in (orderings, nodes, width), for `moves` to ask about."""
         every, self._batch = batch.training.orderings, batch
-        self.histogram = Histogram(batch.codes(orderings), int(every.size[orderings].max()) + 2)
+        self.histogram = batch.histogram(orderings)
         self.codes = self.histogram.shape[-1]
-        self.level_of_row = self.histogram.bin_of_row
         is_level = np.arange(self.codes) <= every.size[orderings][..., None] + 1  # not the padding
         self.counts = self.histogram.counts.astype(np.intp) * is_level
 
-        self.omitted_levels = self.level_of_row.take(omitted)
+        self.omitted_levels = self.histogram.bin_of_row.take(omitted) if len(omitted) else omitted
         cases = self._cases(every.direction[orderings])
-        self._found = batch.training.loss.level_keys(
-            cases, self.level_of_row.ravel(), self.histogram.counts.ravel(), omitted
-        )
+        self._found = batch.training.loss.level_keys(cases, self.histogram, omitted)
         self.keys = np.where(self.counts > 0, self._found.keys.reshape(self.counts.shape), np.inf)
         self.codes_in_order = np.argsort(self.keys, axis=-1, kind="stable")
         self.places = np.empty(self.keys.shape, dtype=np.uint32)  # from 1; 0 if the node lacks it
@@ -67,20 +63,14 @@ class LevelOrder:
         self.places *= self.counts > 0
 
     def _cases(self, direction: Floats) -> Cases:
-        """Each row's response along each scan's direction, flattened."""
-        batch, shape = self._batch, self.level_of_row.shape
-        target, weight = batch.training.cases
-        rows = np.where(batch.is_filled, batch.rows, batch.rows[:, :1])
+        """Each row's response along its scan's direction, in a shape that `Histogram` sums."""
+        batch = self._batch
+        target, weight = batch.cases
         if len(target) <= 2:
-            along = target[-1].take(rows)
-        else:
-            along = np.take_along_axis(direction, batch.training.classes.take(rows)[None], axis=-1)
-        # Measured from the lowest response, the terms of a mean cannot cancel.
-        along -= along.min(axis=-1, keepdims=True)
-        return Cases(
-            np.broadcast_to(along, shape).reshape(1, -1),
-            None if weight is None else np.broadcast_to(weight[rows], shape).ravel(),
-        )
+            return Cases(target[-1], weight)
+        rows = np.where(batch.is_filled, batch.rows, batch.rows[:, :1])
+        along = np.take_along_axis(direction, batch.training.classes.take(rows)[None], axis=-1)
+        return Cases(along - along.min(axis=-1, keepdims=True), weight)
 
     def bin_of_slot(self) -> Ints:
         """The level at each place. No level has the code 0, so that stands at place 0."""
@@ -90,7 +80,7 @@ class LevelOrder:
 
     def places_of_rows(self) -> Ints:
         """The place of each row's level, with the padding last: (orderings, nodes, width)."""
-        return np.where(self.places, self.places, self.codes - 1).take(self.level_of_row)
+        return np.where(self.places, self.places, self.codes - 1).take(self.histogram.bin_of_row)
 
     def keep(self, scans: Ints) -> Ints:
         """Store the orders of these scans, and return what a rule needs to find each."""

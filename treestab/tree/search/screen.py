@@ -7,42 +7,37 @@ needs a quadratic loss with one residual to a row.
 
 import numpy as np
 
-from treestab.arrays import Floats, Ints
+from treestab.arrays import Floats, Ints, ratio
 from treestab.tree.losses.squared import bound_on_range
 from treestab.tree.orderings import COARSE_BITS
 from treestab.tree.search.batch import Batch
 
 FEWEST_ORDERINGS = 4
-FEWEST_ROWS_PER_BIN = 10
-NOISE_GAIN = 12  # about the best that noise alone gains, in a node's mean losses
-FINENESS = 10  # bins are made so fine that a bound is about 1.5 / FINENESS above the winner's
+ROWS_PER_BIN = 16  # finer bins would cost more to bound than they save in sorting
+FEWEST_BITS = 4
 ROUNDING = 1e-9
 
 
-def screen_for(batch: Batch, orderings: int, parent_share: Floats) -> "Screen | None":
-    """A screen, if one is likely to pay. `parent_share` is each parent's gain over its loss."""
+def screen_for(batch: Batch, orderings: int) -> "Screen | None":
+    """A screen, if one is likely to pay."""
     terms = batch.statistics.terms
     is_suited = batch.training.loss.is_quadratic and len(terms) == 1 and terms[0].as_integers
-    if not is_suited or orderings < FEWEST_ORDERINGS or batch.width < 16 * FEWEST_ROWS_PER_BIN:
-        return None
-    summary = batch.frontier.summary.take(batch.nodes)
-    expected_gain = summary.loss * np.maximum(parent_share / 2, NOISE_GAIN / summary.rows)
-    spread = np.abs(terms[0].values).sum(axis=-1) / np.sqrt(summary.weight * expected_gain)
-    bits = int(np.clip(np.ceil(np.log2(FINENESS * spread.mean())), 4, COARSE_BITS))
-    return Screen(batch, bits) if FEWEST_ROWS_PER_BIN << bits <= batch.width else None
+    bits = min((batch.width // ROWS_PER_BIN).bit_length() - 1, COARSE_BITS)
+    return Screen(batch, bits) if is_suited and orderings >= FEWEST_ORDERINGS and bits >= FEWEST_BITS else None
 
 
 class Screen:
     def __init__(self, batch: Batch, bits: int) -> None:
         self._batch, self._bits = batch, bits
         weight, (residual,) = batch.statistics.weight, (t.values for t in batch.statistics.terms)
-        weights = weight.values if weight else batch.is_filled
+        copies = batch.is_filled if batch.copies is None else batch.copies
+        weights = weight.values if weight else copies
         # Two sums for the price of one pass: the weight is the real part.
         self._terms = np.empty(residual.shape, dtype=complex)
         self._terms.real, self._terms.imag = weights, np.abs(residual)
         # Each node has its bins twice: for the rows above its value, and for those below.
         self._first_bin = (2 * np.arange(len(residual))[:, None] + (residual < 0)) << bits
-        lightest = np.min(weights, axis=-1, where=batch.is_filled, initial=np.inf) if weight else 1
+        lightest = np.min(ratio(weights, copies), axis=-1, where=batch.is_filled, initial=np.inf) if weight else 1
         self._lightest_leaf = np.reshape(lightest * batch.training.model.min_leaf, (-1, 1))
 
     def bounds(self, orderings: Ints) -> Floats:

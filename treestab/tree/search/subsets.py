@@ -4,7 +4,7 @@ import numpy as np
 
 from treestab.arrays import Array, Floats, Ints
 from treestab.tree.orderings import EXHAUSTIVE_LEVELS
-from treestab.tree.scans import Histogram, RowCounts, Scans, Slots, Term
+from treestab.tree.scans import RowCounts, Scans, Slots, Term
 from treestab.tree.search.batch import Batch
 
 
@@ -17,7 +17,7 @@ class SubsetScans(Scans):
 
     def __init__(self, batch: Batch, orderings: Ints) -> None:
         size, self._orders = batch.training.orderings.size[orderings], batch.training.orders
-        self._histogram = Histogram(batch.codes(orderings), int(size.max()) + 2)
+        self._histogram = batch.histogram(orderings)
         is_level = np.arange(self._histogram.shape[-1]) <= size[..., None] + 1  # not the padding
         is_present = is_level & (self._histogram.counts > 0)
         levels = is_present.sum(axis=-1, keepdims=True)

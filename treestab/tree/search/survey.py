@@ -16,6 +16,7 @@ from treestab.tree.search.candidates import (
     each_scan,
     kinds_of,
     least_width,
+    scan_along,
     share_out,
 )
 from treestab.tree.search.screen import Screen, screen_for
@@ -38,8 +39,8 @@ class Survey:
         self._leaders: list[Cuts] = []
         self._leading_gain = self._tolerance.copy()
 
-    def scan(self, nodes: Ints, parent_share: Floats, extremes: Extremes | None = None) -> None:
-        """Fill in these nodes. `parent_share` is by node: its parent's gain over its loss."""
+    def scan(self, nodes: Ints, extremes: Extremes | None = None) -> None:
+        """Fill in these nodes."""
         frontier, training = self.frontier, self.frontier.training
         skips_gaps, counts = training.orderings.skips_gaps, frontier.sets.counts[nodes]
         if not (len(nodes) and len(skips_gaps)):
@@ -50,7 +51,7 @@ class Survey:
 
         def scan_batch(chosen: Ints) -> None:
             batch = Batch(frontier, nodes[chosen], extremes)
-            self._scan_batch(batch, shared, parent_share[batch.nodes], is_due)
+            self._scan_batch(batch, shared, is_due)
 
         # Threads take whole batches, or share out the orderings of one that is most of the work.
         batches = list(like_sized(counts, max(len(shared), 1), least_width(training, shared)))
@@ -64,39 +65,29 @@ class Survey:
             idle = nodes[self.best[nodes] <= self._tolerance[nodes]]
             self.best[idle[~self._has_candidates(idle)]] = -np.inf
 
-    def _scan_batch(self, batch: Batch, orderings: Ints, share: Floats, is_due: Bools) -> None:
-        kinds = kinds_of(batch.training, orderings, batch.width)
-        for kind in np.unique(kinds)[::-1]:
-            alike = orderings[kinds == kind]
-            if kind == SORTED and (screen := screen_for(batch, len(alike), share)):
-                self._scan_the_hopeful(batch, alike, screen, is_due)
-                continue
-            width = max(batch.width, least_width(batch.training, alike))
-            step = max(CACHE_CELLS // (width * len(batch.nodes)), 1)
-            parts = [alike[start : start + step, None] for start in range(0, len(alike), step)]
-            share_out(
-                lambda part: self._note(Candidates(batch, part), batch.extremes),
-                parts,
-                batch.is_large,
-            )
+    def _scan_batch(self, batch: Batch, orderings: Ints, is_due: Bools) -> None:
+        is_sorted = kinds_of(batch.training, orderings, batch.width) == SORTED
+        screen = screen_for(batch, int(is_sorted.sum()))
+        unscreened = orderings[~is_sorted] if screen else orderings
+        scan_along(batch, unscreened, lambda found: self._note(found, batch.extremes))
+        if screen:
+            self._scan_the_hopeful(batch, orderings[is_sorted], screen, is_due)
 
     def _scan_the_hopeful(
         self, batch: Batch, orderings: Ints, screen: Screen, is_due: Bools
     ) -> None:
-        """Each node scans its orderings from the highest bound down, while one could be best."""
-        nodes = batch.nodes
+        """Each node scans the ordering with its highest bound. Any that could beat that are due."""
+        nodes, scans = batch.nodes, (batch.nodes, orderings[:, None])
         best = self.gain[nodes].max(axis=1)
-        bounds = share_out(screen.bounds, np.array_split(orderings, 2), batch.is_large)
-        scans = nodes, orderings[:, None]
+        parts = np.array_split(orderings, 2) if batch.is_large else [orderings]
+        bounds = share_out(screen.bounds, parts, batch.is_large)
         self.gain[scans], self.bound[scans] = np.concatenate(bounds, axis=1)
-        ranked = orderings[np.argsort(-self.gain[scans], axis=0)]  # (ranks, nodes)
-        for rank, chosen in enumerate(ranked):
-            is_hopeful = self.gain[nodes, ranked[rank:]] + self._tolerance[nodes] >= best
-            if is_hopeful[0].mean() < 0.5:  # too few for the whole batch to be scanned
-                is_due[nodes, ranked[rank:]] = is_hopeful
-                return
-            self._note(Candidates(batch, chosen[None]), batch.extremes)
-            best = np.maximum(best, self.gain[nodes, chosen])
+        is_due[scans] = True
+        first = orderings[self.gain[scans].argmax(axis=0)]
+        if (self.gain[nodes, first] + self._tolerance[nodes] >= best).mean() >= 0.5:
+            self._note(Candidates(batch, first[None]), batch.extremes)
+            best, is_due[nodes, first] = np.maximum(best, self.gain[nodes, first]), False
+        is_due[scans] &= self.gain[scans] + self._tolerance[nodes] >= best
 
     def _note(self, candidates: Candidates, extremes: Extremes | None) -> None:
         """Record each scan's best, and keep the cuts of those that lead their node."""
