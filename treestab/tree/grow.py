@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Ints, ratio
+from treestab.arrays import Bools, Floats, Ints
 from treestab.options.model import Model
 from treestab.tree.forest import Forest, Nodes
 from treestab.tree.prune import Stopping, best_first, clears, may_pay, prune, pruning_loss

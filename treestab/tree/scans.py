@@ -116,7 +116,13 @@ class SortedScans(Scans):
     """One entry to a slot. `codes` (orderings, nodes, width) is overwritten."""
 
     def __init__(
-        self, codes: Ints, highest: int, rows: RowCounts, repeats: bool, missing_first: Bools, copies: Floats | None
+        self,
+        codes: Ints,
+        highest: int,
+        rows: RowCounts,
+        repeats: bool,
+        missing_first: Bools,
+        copies: Floats | None,
     ) -> None:
         self.shape, self.rows, self._has_copies = codes.shape, rows, copies is not None
         _, nodes, width = codes.shape

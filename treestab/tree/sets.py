@@ -47,7 +47,9 @@ class RowSets(Groups):
     def take(self, sets: Ints) -> "RowSets":
         if self.copies is None:
             return self.slices(self.rows, self.starts[sets], self.counts[sets])
-        return self._entries(Groups(self.counts[sets]).counting_from(self.starts[sets]), self.counts[sets])
+        return self._entries(
+            Groups(self.counts[sets]).counting_from(self.starts[sets]), self.counts[sets]
+        )
 
     def some(self, sets: Ints) -> "RowSets":
         """`take`, with no copy if these are all the sets in order."""
@@ -66,11 +68,15 @@ class RowSets(Groups):
         """All the left children, then all the right ones."""
         left, right = np.flatnonzero(goes_left), np.flatnonzero(~goes_left)
         on_left = self._count(left)
-        return self._entries(np.concatenate([left, right]), np.append(on_left, self.counts - on_left))
+        return self._entries(
+            np.concatenate([left, right]), np.append(on_left, self.counts - on_left)
+        )
 
     def _count(self, entries: Ints) -> Ints:
         """How many of these rising entries each set has."""
-        return np.asarray(np.searchsorted(entries, self.ends) - np.searchsorted(entries, self.starts))
+        return np.asarray(
+            np.searchsorted(entries, self.ends) - np.searchsorted(entries, self.starts)
+        )
 
     def _entries(self, entries: Ints, counts: Ints) -> "RowSets":
         copies = None if self.copies is None else self.copies.take(entries)

@@ -33,13 +33,12 @@ class Demands(Columnar):
     depth: Ints
     min_gain: Floats
     leaf_price: Floats
-    parent_share: Floats  # see Survey.scan
     counterpart: Ints  # see Followed
 
     @classmethod
-    def of_unused(cls, depth: Ints, parent_share: Floats, counterpart: Ints) -> "Demands":
+    def of_unused(cls, depth: Ints, counterpart: Ints) -> "Demands":
         min_gain, leaf_price = np.full((2, len(depth)), np.inf)
-        return cls(depth, min_gain, leaf_price, parent_share, counterpart)
+        return cls(depth, min_gain, leaf_price, counterpart)
 
     def use(self, nodes: Ints, min_gain: Floats, leaf_price: Floats) -> None:
         """Note that trees with these limits use these nodes, which may repeat."""

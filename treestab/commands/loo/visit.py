@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Ints, portions, ratio
+from treestab.arrays import Bools, Floats, Ints, portions
 from treestab.commands.loo.contest import choose
 from treestab.commands.loo.forks import Forks, fork
 from treestab.commands.loo.scoring import Omissions
@@ -59,10 +59,10 @@ def visit(trees: Trees, waiting: Waiting, wave: Wave) -> Visit:
     is_used = _may_split_whole(trees, nodes, demands)
     is_contested = np.bincount(own.omissions.node, minlength=len(nodes)) > 0
     survey = Survey(frontier)
-    survey.scan(np.flatnonzero(is_used & ~is_contested), demands.parent_share)
+    survey.scan(np.flatnonzero(is_used & ~is_contested))
     if len(own.omissions):
         extremes = own.omissions.extremes(frontier)
-        survey.scan(np.flatnonzero(is_contested), demands.parent_share, extremes)
+        survey.scan(np.flatnonzero(is_contested), extremes)
     nodes.gain[:] = survey.best
     splits_whole = is_used & clears(nodes.gain, nodes.loss, demands.min_gain)
     has_winner = splits_whole | is_contested & clears(nodes.gain, nodes.loss, np.zeros(1))
@@ -140,8 +140,7 @@ class _Children:
         counterpart = wave.demands.counterpart[parent]
         if followed := frontier.training.followed:
             counterpart[is_child] = followed.children_of(wave.demands.counterpart[used.node])
-        share = ratio(np.maximum(nodes.gain, 0), nodes.loss)[parent]
-        self.demands = Demands.of_unused(wave.demands.depth[parent] + is_child, share, counterpart)
+        self.demands = Demands.of_unused(wave.demands.depth[parent] + is_child, counterpart)
 
     def _child(self, cut: Ints, is_left: Bools | bool) -> Ints:
         return np.asarray(self._left_of_cut[cut] + np.where(is_left, 0, self._used))

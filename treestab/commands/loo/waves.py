@@ -37,7 +37,7 @@ class Waves:
         self._node_count, self._rule_count, self.own = 1, 0, {}
 
         first = np.zeros(1, dtype=np.int32)
-        root = Demands.of_unused(first.astype(np.int8), np.zeros(1), first)
+        root = Demands.of_unused(first.astype(np.int8), first)
         waves = [Wave(first, root, RowSets.single(np.arange(rows, dtype=np.int32)))]
         levels_done, levels = 0, trees.training.model.max_depth + 1
         while waves:

@@ -66,7 +66,11 @@ class Absolute(Loss):
         return rest, weight >= CANCELLATION * whole.weight
 
     def level_keys(self, cases: Cases, levels: Histogram, omitted: Ints) -> LevelKeys:
-        level, counts, shape = levels.bin_of_row.ravel(), levels.counts.ravel(), levels.bin_of_row.shape
+        level, counts, shape = (
+            levels.bin_of_row.ravel(),
+            levels.counts.ravel(),
+            levels.bin_of_row.shape,
+        )
         # The padding is a level of its own, which needs some weight to have a median.
         weight = None if cases.weight is None else np.where(cases.weight > 0, cases.weight, 1)
         cases = Cases(

@@ -118,9 +118,7 @@ class MeanLoss(Loss):
         is_precise = (rest_weight >= CANCELLATION * level_weight) & (
             (rest_amount == 0) | (rest_amount >= CANCELLATION * level_amount)
         )
-        return LevelKeys(
-            keys, _snap(ratio(rest_amount, rest_weight)), is_precise
-        )
+        return LevelKeys(keys, _snap(ratio(rest_amount, rest_weight)), is_precise)
 
 
 def centre(cases: Cases, groups: Groups) -> tuple[Floats, Floats, Floats]:

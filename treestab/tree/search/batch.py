@@ -69,7 +69,9 @@ class Batch:
             return np.where(self.is_filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
         shape = (*per_entry.shape[:-1], len(self.nodes), self.width)
         padded = np.empty(shape, dtype=per_entry.dtype)
-        for node, (start, end) in enumerate(zip(self.starts.tolist(), self._ends.tolist(), strict=True)):
+        for node, (start, end) in enumerate(
+            zip(self.starts.tolist(), self._ends.tolist(), strict=True)
+        ):
             padded[..., node, : end - start] = per_entry[..., start:end]
             padded[..., node, end - start :] = padding
         return padded

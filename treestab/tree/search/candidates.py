@@ -171,7 +171,9 @@ class Candidates:
         if self._kind in (SORTED, SORTED_LEVELS):
             codes = levels.places_of_rows() if levels else batch.codes(orderings)
             has_repeats = bool(every.has_repeats[orderings].any())
-            return SortedScans(codes, highest, batch.row_counts, has_repeats, missing_first, batch.copies)
+            return SortedScans(
+                codes, highest, batch.row_counts, has_repeats, missing_first, batch.copies
+            )
         histogram = levels.histogram if levels else batch.histogram(orderings)
         bin_of_slot, min_leaf = (
             levels.bin_of_slot() if levels else None,

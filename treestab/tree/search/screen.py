@@ -23,7 +23,11 @@ def screen_for(batch: Batch, orderings: int) -> "Screen | None":
     terms = batch.statistics.terms
     is_suited = batch.training.loss.is_quadratic and len(terms) == 1 and terms[0].as_integers
     bits = min((batch.width // ROWS_PER_BIN).bit_length() - 1, COARSE_BITS)
-    return Screen(batch, bits) if is_suited and orderings >= FEWEST_ORDERINGS and bits >= FEWEST_BITS else None
+    return (
+        Screen(batch, bits)
+        if is_suited and orderings >= FEWEST_ORDERINGS and bits >= FEWEST_BITS
+        else None
+    )
 
 
 class Screen:
@@ -37,7 +41,11 @@ class Screen:
         self._terms.real, self._terms.imag = weights, np.abs(residual)
         # Each node has its bins twice: for the rows above its value, and for those below.
         self._first_bin = (2 * np.arange(len(residual))[:, None] + (residual < 0)) << bits
-        lightest = np.min(ratio(weights, copies), axis=-1, where=batch.is_filled, initial=np.inf) if weight else 1
+        lightest = (
+            np.min(ratio(weights, copies), axis=-1, where=batch.is_filled, initial=np.inf)
+            if weight
+            else 1
+        )
         self._lightest_leaf = np.reshape(lightest * batch.training.model.min_leaf, (-1, 1))
 
     def bounds(self, orderings: Ints) -> Floats:

@@ -6,7 +6,7 @@ then scans again only the few orderings that can hold them.
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Ints
+from treestab.arrays import Bools, Ints
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import TIE, Extremes
 from treestab.tree.search.batch import CACHE_CELLS, Batch, like_sized
