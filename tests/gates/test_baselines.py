@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 import treestab
 
@@ -187,3 +188,16 @@ def test_an_interrupted_update_leaves_the_old_file(cli, folder, monkeypatch):
     monkeypatch.setattr(Path, "replace", interrupt)
     assert cli(f"{UPDATE} --levels 3").code == 130
     assert (Path("base.json").read_bytes(), set(folder.iterdir())) == (before, names)
+
+
+def test_a_baseline_notices_other_class_weights(folder):
+    X, y = pd.DataFrame({"x": range(6)}), list("aabbab")
+
+    def check(weight, **more):
+        like = DecisionTreeClassifier(max_depth=1, class_weight={"a": weight, "b": 1})
+        return treestab.fit(X, y, like=like, fail_on="fragile", baseline="base.json", **more).check
+
+    check(2, update_baseline=True)
+    assert check(2)
+    with pytest.raises(treestab.InputError, match="class-weights was"):
+        check(3)

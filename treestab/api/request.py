@@ -73,19 +73,9 @@ class Request:
         writes: Iterable[object] = (),
     ) -> None:
         """No file that the call `writes` may be one of its `sources`, or the baseline."""
-        for name in options.keys() - DECLARED.keys():
-            raise InputError(f"There is no option {name!r}. {suggest(name, DECLARED)}")
         self._arrays = {name: options[name] for name in PER_ROW if _is_array(options.get(name))}
-        given = {
-            name: _tidy(name, value)
-            for name, value in options.items()
-            if value is not None and name not in self._arrays
-        }
-        given = {
-            name: value
-            for name, value in given.items()
-            if not (DECLARED[name].repeatable and not value)
-        }
+        given = _tidied({name: options[name] for name in options if name not in self._arrays})
+        # For a replay in Python: what the caller wrote, and not what follows from it.
         self._given = _part(Reading, given) | _part(Model, given)
         if "max_depth" in options and options["max_depth"] is None:
             given["max_depth"], self._given["max_depth"] = DEPTH_LIMIT, None
@@ -124,11 +114,6 @@ class Request:
             )
         self.reading, self.model = replace(reading, **changed), model
         self.options = changed
-
-    def model_with(self, **settings: Any) -> Model:
-        """The model, had these options been given too."""
-        given = _part(Model, self.options)
-        return Model.from_options(**{"loss": self.model.loss} | given | settings)
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -229,9 +214,17 @@ def _part(kind: type, given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: given[name] for name, _ in declarations(kind) if name in given}
 
 
+def _tidied(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that say something: not None, and no empty list."""
+    for name in options.keys() - DECLARED.keys():
+        raise InputError(f"There is no option {name!r}. {suggest(name, DECLARED)}")
+    given = {name: _tidy(name, value) for name, value in options.items() if value is not None}
+    return {name: value for name, value in given.items() if not DECLARED[name].repeatable or value}
+
+
 def _tidy(name: str, value: Any) -> Any:
     """The one form in which the option's dataclass takes it."""
-    if isinstance(value, Mapping):
+    if name == "ordered" and isinstance(value, Mapping):
         return {str(column): tuple(map(str, levels)) for column, levels in value.items()}
     if DECLARED[name].repeatable:
         is_list = isinstance(value, Iterable) and not isinstance(value, str)

@@ -98,6 +98,7 @@ def _settings(result: Result) -> dict[str, Any]:
     roles["id"] = data.labels if result.has_id else None
     settings = {name.replace("_", "-"): value for name, value in values_of(result.model).items()}
     settings |= {role: column and column.name.casefold() for role, column in roles.items()}
+    settings["class-weights"] = dict(result.model.class_weights or ()) or None
     settings["predictors"] = sorted(map(_typed, data.predictors))
     if isinstance(result, ResampleResult):
         settings["method"] = result.resampling.method
