@@ -8,6 +8,7 @@ from treestab.api.request import Options, Request, Values
 from treestab.commands.tipping import result as command
 from treestab.data.load import Source
 from treestab.options.perturb import Row
+from treestab.options.tipping import Change
 from treestab.options.tipping import Tipping as Asked
 
 
@@ -18,7 +19,7 @@ def tipping(
     *,
     node: str = Asked.node,
     row: Row | None = None,
-    to: str = Asked.to,
+    to: Change = Asked.to,
     top: int = Asked.top,
     min: float | None = None,
     max: float | None = None,
@@ -30,7 +31,8 @@ def tipping(
     -------
     TippingResult
         `rows` holds the rows that are nearest to changing the split, and `to_frame()` has each
-        row's tipping points.
+        row's tipping points. `is_nearest` is false if the search was cut short. `omit` holds the
+        fewest rows whose omission changes the split, and `guarantee` a revision that is safe.
 
     Examples
     --------

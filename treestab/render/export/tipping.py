@@ -1,6 +1,6 @@
 """`tipping` as JSON and CSV."""
 
-from dataclasses import asdict
+import math
 
 import numpy as np
 
@@ -12,30 +12,41 @@ from treestab.render.export.tree import split_json
 from treestab.render.wording import rule
 
 
-def body(result: TippingResult) -> Json:
-    def tip(tip: Tip | None) -> Json | None:
-        return vars(tip) | {"split": split_json(tip.split)} if tip else None
+def _tip(tip: Tip | None) -> Json | None:
+    if tip is None:
+        return None
+    return {
+        "at": tip.at,
+        "split": split_json(tip.split),
+        "past": tip.past,
+        "exact": tip.exact,
+        "far_outside": tip.is_far,
+    }
 
-    omit = result.omit
+
+def body(result: TippingResult) -> Json:
+    omit, guarantee, lowest = result.omit, result.guarantee, result.lowest
     return {
         "node": result.node,
         "to": result.asked.to,
         "split": split_json(result.tree[result.node].split),
         "deviation": result.deviation,
         "tried": result.tried,
+        "is_nearest": result.is_nearest,
+        "lowest": None if lowest == -math.inf else lowest,
         "rows": [
             {
                 "row": row.row,
                 "label": result.data.label(row.position),
                 "value": row.value,
-                "down": tip(row.down),
-                "up": tip(row.up),
+                "down": _tip(row.down),
+                "up": _tip(row.up),
             }
             for row in result.rows
         ],
         "omit": omit
         and {"rows": omit.rows, "minimal": omit.minimal, "split": split_json(omit.split)},
-        "guarantee": result.guarantee and asdict(result.guarantee),
+        "guarantee": guarantee and {"radius": guarantee.radius, "exact": guarantee.exact},
     }
 
 

@@ -10,12 +10,11 @@ from treestab.analysis.view import TreeView
 from treestab.arrays import Ints
 from treestab.commands.fit import FitResult
 from treestab.commands.resample.result import ResampleResult
-from treestab.commands.tipping.points import TippingRow
 from treestab.commands.tipping.result import TippingResult
 from treestab.data.dataset import Column, Dataset
 from treestab.render.document import Picture
 from treestab.render.html.svg import Axis, Chart, bars
-from treestab.render.views import resample
+from treestab.render.views import resample, tipping
 from treestab.render.wording import number, percent, row_name, rule, short, signed
 from treestab.tree.rules import NONE
 
@@ -124,17 +123,14 @@ def steps(data: Dataset, trees: dict[str, TreeView]) -> Iterator[Picture]:
 
 def tipping_distances(result: TippingResult) -> Iterator[Picture]:
     """Rows that need the same revision share a bar, and a few bars say no more than the table."""
-    alike: dict[str, list[TippingRow]] = {}
-    for row in result.rows:
-        if row.nearest and result.deviation:
-            alike.setdefault(signed(row.nearest.at - row.value), []).append(row)
     rows = [
         (
-            row_name(result.data, first.position),
-            first.distance / result.deviation,
-            revision + (f" ({len(others):,} more alike)" if others else ""),
+            row_name(result.data, row.position),
+            abs(tip.at - row.value) / result.deviation,
+            signed(tip.at - row.value) + (f" ({alike:,} more alike)" if alike else ""),
         )
-        for revision, (first, *others) in list(alike.items())[:MOST_BARS]
+        for row, tip, alike in tipping.distinct_revisions(result)[:MOST_BARS]
+        if result.deviation
     ]
     if len(rows) >= FEWEST_BARS:
         caption = (

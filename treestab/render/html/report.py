@@ -56,7 +56,7 @@ def report(result: ReportResult, full: bool) -> Iterator[PageBlock]:
     if result.loo:
         yield from _omissions(result, result.loo, full)
     if result.tipping:
-        yield from _tipping(result.tipping)
+        yield from _tipping(result.tipping, full)
     yield from _record(result, full)
 
 
@@ -122,10 +122,10 @@ def _omissions(whole: ReportResult, result: LooResult, full: bool) -> Iterator[P
     yield loo.errors(result)
 
 
-def _tipping(result: TippingResult) -> Iterator[PageBlock]:
+def _tipping(result: TippingResult, full: bool) -> Iterator[PageBlock]:
     yield Heading("What is the least that would flip it?")
     yield Paragraph(tipping.verdict(result).text)
-    yield from tipping.revisions(result)
+    yield from tipping.revisions(result, full)
     yield tipping.omission(result)
     if result.guarantee:
         yield tipping.guarantee(result)

@@ -1,10 +1,14 @@
 """`tipping`."""
 
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from treestab.commands.tipping.points import Tip, TippingRow
 from treestab.commands.tipping.result import TippingResult
 from treestab.render import replay
 from treestab.render.document import TONES, Block, Grid, Heading, Paragraph, Verdict
+from treestab.render.views.fit import WORKED_BY_HAND
 from treestab.render.views.tree import subject
 from treestab.render.wording import (
     Values,
@@ -16,6 +20,7 @@ from treestab.render.wording import (
     sentence,
     short,
     signed,
+    told_apart,
     verb,
 )
 
@@ -30,12 +35,10 @@ def body(result: TippingResult, full: bool) -> Iterator[Block]:
             "quiet",
         )
     yield Heading("Revising one response")
-    yield from revisions(result)
+    yield from revisions(result, full)
     if result.rows and (tip := result.rows[0].nearest):
-        row = replay.row_options(result, [result.rows[0].position])
-        yield replay.command(
-            "Go just past the nearest:", result, "perturb", *row, replay.option("set", tip.past)
-        )
+        row = replay.rows(result, [result.rows[0].position])
+        yield replay.command("Go just past the nearest:", result, "perturb", row=row, set=tip.past)
     yield Heading("Omitting rows")
     yield omission(result)
     if result.omit:
@@ -49,14 +52,20 @@ def body(result: TippingResult, full: bool) -> Iterator[Block]:
         yield guarantee(result)
 
 
-def verdict(result: TippingResult, named: bool = True) -> Verdict:
-    node, values, ways = result.tree[result.node], Values(result.data), []
+def verdict(result: TippingResult) -> Verdict:
+    node, ways, caveats = result.tree[result.node], [], []
     if result.rows and (tip := (row := result.rows[0]).nearest):
+        now, at = _now_and_at(result, row, tip)
         ways.append(
             f"if {short(result.data.response.name)} in row {row_name(result.data, row.position)} "
-            f"goes from {values(row.value)} to {'above' if tip is row.up else 'below'} "
-            f"{values(tip.at)} ({_deviations(result, tip.at - row.value)} sd)"
+            f"goes from {now} to {'above' if tip is row.up else 'below'} {at} "
+            f"({'' if result.is_nearest else 'at most '}{_deviations(result, row, tip)} sd)"
         )
+        if tip.is_far:
+            caveats.append("That value lies far outside the data.")
+    if not result.is_nearest:
+        found = "a smaller one may exist" if ways else "one may have been missed"
+        caveats.append(f"The search for a revision was cut short, so {found}.")
     if omit := result.omit:
         rows = (
             rows_named(result.data, omit.positions)
@@ -64,62 +73,86 @@ def verdict(result: TippingResult, named: bool = True) -> Verdict:
             else f"{len(omit.rows):,} chosen rows"
         )
         ways.append(f"if {rows} {verb(len(omit.rows), 'are')} omitted")
-    which = sentence(subject(result.node, node.split, named))
+    which = sentence(subject(result.node, node.split, True))
     if not ways:
-        return Verdict(
-            f"{which} did not tip under any revision or omission that was tried.", "good"
-        )
-    return Verdict(
-        f"{which} {TIPS[result.asked.to]} {', or '.join(ways)}.", TONES[node.verdict or "clear"]
-    )
+        text = f"{which} did not tip under any revision or omission that was tried."
+        return Verdict(" ".join([text, *caveats]), "good")
+    text = f"{which} {TIPS[result.asked.to]} {', or '.join(ways)}."
+    return Verdict(" ".join([text, *caveats]), TONES[node.verdict or "clear"])
 
 
-def _deviations(result: TippingResult, change: float) -> str:
-    return number(abs(change) / result.deviation, 3) if result.deviation else "infinite"
+def _now_and_at(result: TippingResult, row: TippingRow, tip: Tip) -> list[str]:
+    """A row's response and its tipping point, which must not read alike."""
+    values = Values(result.data)
+    now, at = values(row.value), values(tip.at)
+    return told_apart([row.value, tip.at]) if now == at else [now, at]
 
 
-def revisions(result: TippingResult) -> Iterator[Block]:
+def _deviations(result: TippingResult, row: TippingRow, tip: Tip) -> str:
+    return number(abs(tip.at - row.value) / result.deviation, 3) if result.deviation else "infinite"
+
+
+class Revision(NamedTuple):
+    """One line of the table."""
+
+    row: TippingRow
+    tip: Tip
+    alike: int  # other rows that need the same change, and let the same split take over
+
+
+def distinct_revisions(result: TippingResult, full: bool = False) -> list[Revision]:
+    """Nearest first. A single row has a line for each direction."""
+    lines: dict[object, Revision] = {}
+    keeps_apart = full or len(result.data) <= WORKED_BY_HAND
+    for row in result.rows:
+        for tip in filter(None, [row.down, row.up] if len(result.rows) == 1 else [row.nearest]):
+            change = tip.at - row.value
+            key = (
+                (row.position, change)
+                if keeps_apart
+                else (signed(change), rule(tip.split, full=True))
+            )
+            first = lines.get(key)
+            lines[key] = first._replace(alike=first.alike + 1) if first else Revision(row, tip, 0)
+    return list(lines.values())
+
+
+def revisions(result: TippingResult, full: bool) -> Iterator[Block]:
     if not result.tried:
         yield Paragraph("A class has no tipping point.")
         return
-    if not any(row.nearest for row in result.rows):
-        bounded = result.asked.min is not None or result.asked.max is not None
+    has_floor = result.asked.min is None and result.lowest is not None
+    floor = "No response is negative, so none is revised below 0; --min -inf allows it." * has_floor
+    if not (lines := distinct_revisions(result, full)):
+        is_bounded = result.asked.min not in (None, -math.inf) or result.asked.max is not None
         rows = "this row" if result.rows else "any one row"
-        yield Paragraph(
-            f"No revision of {rows}{' within the bounds' * bounded} was found to do it."
-        )
+        text = f"No revision of {rows}{' within the bounds' * is_bounded} was found to do it."
+        yield Paragraph(f"{text} {floor}".rstrip())
         return
-    values, cells = Values(result.data), []
-    for row in result.rows:
-        tips = (
-            [tip for tip in (row.down, row.up) if tip] if len(result.rows) == 1 else [row.nearest]
+
+    notes, has_alike = [], any(line.alike for line in lines)
+    if has_alike:
+        notes.append(
+            f"Alike: others of the nearest {len(result.rows):,} that need the same change."
         )
-        for tip in filter(None, tips):
-            change = tip.at - row.value
-            figures = [
-                values(row.value),
-                values(tip.at),
-                signed(change),
-                _deviations(result, change),
-            ]
-            cells.append([row_name(result.data, row.position), *figures, rule(tip.split)])
-    note = ""
-    if not all(tip.exact for row in result.rows for tip in (row.down, row.up) if tip):
-        note = "Bracketed and confirmed by refits, since there is no closed form here."
-    lowest = min(row.nearest.at for row in result.rows if row.nearest)
-    if lowest < 0 <= result.data.response.values.min():
-        note += " No response is negative: --min 0 rules out such revisions."
-    if 1 < result.tried < result.tree[result.node].rows:
-        note += (
-            f" Only {result.tried} likely rows were tried, so nearer ones may exist; --row tries "
-            "one."
-        )
-    yield Grid(
-        ["Row", "Now", "Tips at", "Change", "In sd", "Takes over"],
-        "lrrrrl",
-        cells,
-        note=note.strip(),
-    )
+    if not all(line.tip.exact for line in lines):
+        notes.append("A point with no closed form is found by a scan, and confirmed by a refit.")
+    if not result.is_nearest:
+        notes.append("Nearer rows may exist; --row tries one of your choice.")
+    cells = [
+        [
+            row_name(result.data, row.position),
+            *([f"{alike:,} more" if alike else ""] if has_alike else []),
+            *_now_and_at(result, row, tip),
+            signed(tip.at - row.value),
+            _deviations(result, row, tip),
+            rule(tip.split, full=full),
+        ]
+        for row, tip, alike in lines
+    ]
+    headers = ["Row", *["Alike"] * has_alike, "Now", "Tips at", "Change", "In sd", "Takes over"]
+    align = "l" + "r" * (len(headers) - 2) + "l"
+    yield Grid(headers, align, cells, note=" ".join([*notes, floor]).strip())
 
 
 def omission(result: TippingResult) -> Paragraph:
