@@ -69,7 +69,7 @@ def test_a_page_for_a_predictor_of_any_size(unit):
 def test_diff_checks_a_fitted_estimator_against_the_old_table(folder):
     frame = pd.read_csv("data.csv")
     estimator = DecisionTreeRegressor(max_depth=1).fit(frame[["x"]], -frame["y"])
-    with pytest.raises(treestab.InputError, match="root"):
+    with pytest.raises(treestab.InputError, match="the response differs"):
         treestab.diff(frame, frame, like=estimator)
 
 

@@ -16,7 +16,7 @@ ROWS_IN_A_WORD = 8
 
 
 def command(
-    purpose: str, result: Result, name: str, *words: str, files: Iterable[str] = (), **own: Any
+    purpose: str, result: Result, name: str, *, files: Iterable[str] = (), **own: Any
 ) -> Command:
     """The command on the result's data, with the options for reading and the model.
 
@@ -27,10 +27,9 @@ def command(
     sources = [*filter(None, [result.tree_file]), result.data.origin.name, *files]
     if result.options_to_type is None:
         return Command(purpose, _call(result, name, sources, own), "python")
-    typed = result.options_to_type(
-        name, own | {key: value for key, value in result.options.items() if key not in own}
-    )
-    return Command(purpose, ["treestab", name, *map(_file, sources), *words, *_flags(typed)])
+    shared = {key: value for key, value in result.options.items() if key not in own}
+    typed = result.options_to_type(name, own | shared)
+    return Command(purpose, ["treestab", name, *map(_file, sources), *_flags(typed)])
 
 
 def omitting(purpose: str, result: Result, positions: list[int]) -> list[Command]:
@@ -106,15 +105,15 @@ def _flags(keywords: Mapping[str, Any]) -> Iterator[str]:
                 yield from (flag(name), *_flags(edit))
         elif isinstance(value, Mapping):  # rows, each with its own amount
             for row, amount in value.items():
-                yield from (option("row", row), option(name, amount))
+                yield from (_option("row", row), _option(name, amount))
         elif name == "omit" and value:
             yield from _flags({"row": value, "omit": True})
         elif isinstance(value, list | tuple) and name in dict(declarations(Model)):  # `tune`'s
-            yield option(name, ",".join(map(str, value)))
+            yield _option(name, ",".join(map(str, value)))
         elif isinstance(value, list | tuple):
-            yield from (option(name, each) for each in (_lists(value) if name == "row" else value))
+            yield from (_option(name, each) for each in (_lists(value) if name == "row" else value))
         elif value is not False and value is not None:
-            yield option(name, value)
+            yield _option(name, value)
 
 
 def _lists(rows: Sequence[int | str]) -> list[str]:
@@ -124,10 +123,6 @@ def _lists(rows: Sequence[int | str]) -> list[str]:
     return [",".join(names[start : start + step]) for start in range(0, len(names), step)]
 
 
-def option(name: str, value: object) -> str:
+def _option(name: str, value: object) -> str:
     text = repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
     return flag(name) + ("=" if text.startswith("-") else " ") + quoting.for_shell(text)
-
-
-def row_options(result: Result, positions: Iterable[int]) -> list[str]:
-    return list(_flags({"row": rows(result, positions)}))
