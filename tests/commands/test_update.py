@@ -6,6 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import treestab
 from tests.awkward import awkward
@@ -38,29 +41,36 @@ def slow_lead(frame, challenger, incumbent):
     return saving / np.sqrt(max(own, pooled)) if saving > 1e-9 else 0
 
 
-def slow_update(approved, frame, keep, leads, path="", depth=0):
-    """The nodes, depth first, as (column, threshold, rows). `path` is the incumbent's, or None."""
+def slow_update(approved, frame, keep, leads, judged, path="", depth=0):
+    """The nodes, depth first, as (column, threshold, rows).
+
+    `path` is the incumbent's, or None, and `judged` has the approved tree's rows there.
+    """
     best = treestab.fit(frame, max_depth=1, min_leaf=10, min_gain=0).tree.root.split
     split = best = best if depth < 3 else None
     children = None, None
     if path is not None:
         incumbent = approved[path or "root"].split
         was_left = goes_left(incumbent, frame)
-        smaller = min(was_left.sum(), (~was_left).sum())
+        sides = {
+            "L": judged[goes_left(incumbent, judged)],
+            "R": judged[~goes_left(incumbent, judged)],
+        }
         lead = leads[path or "root"] = slow_lead(frame, best, incumbent) if best else None
-        if incumbent is None or smaller:
+        if incumbent is None or was_left.nunique() == 2:
             if lead is None or lead <= keep:
                 split, children = incumbent, (path + "L", path + "R")
             else:
-                crossed = (goes_left(best, frame) != was_left).sum()
-                if 5 * min(crossed, len(frame) - crossed) < smaller:
-                    children = (path + "L", path + "R")[:: 1 if 2 * crossed < len(frame) else -1]
+                differs = (goes_left(best, frame) != was_left)[frame.index.isin(judged.index)]
+                if 5 * min(differs.sum(), (~differs).sum()) < min(map(len, sides.values())):
+                    children = (path + "L", path + "R")[:: 1 if differs.mean() <= 0.5 else -1]
     if split is None:
         return [(None, None, len(frame))]
     left = goes_left(split, frame)
     nodes = [(split.column, split.threshold, len(frame))]
     for side, child in zip((left, ~left), children, strict=True):
-        nodes += slow_update(approved, frame[side], keep, leads, child, depth + 1)
+        below = child and sides[child[-1]]
+        nodes += slow_update(approved, frame[side], keep, leads, below, child, depth + 1)
     return nodes
 
 
@@ -77,7 +87,7 @@ def test_it_agrees_with_a_slow_walk():
         approved = treestab.fit(sample(seed, 60 + 140 * (seed < 4)), min_leaf=10, min_gain=0)
         today, keep, leads = sample(100 + seed, 300, **change), 1 + seed % 2, {}
         result = treestab.update(approved, today, keep=keep)
-        assert outline(result.after) == slow_update(approved.tree, today, keep, leads), seed
+        assert outline(result.after) == slow_update(approved.tree, today, keep, leads, today), seed
         for each in result.splits:
             assert each.lead == pytest.approx(leads.get(each.path))
         outcomes |= {each.outcome for each in result.splits}
@@ -176,6 +186,26 @@ def test_a_thin_side_and_a_lost_effect_are_pointed_out():
     assert today(sample(1).query("a > 0.45")) == (True, False)
     assert today(sample(1, cut=2)) == (False, True)
     assert today(sample(1).assign(y=lambda frame: -frame["y"])) == (False, True)
+
+
+def test_a_scikit_learn_pipeline_is_saved_and_updated_as_it_is_shipped(folder):
+    x, new = sample(0).drop(columns="y"), sample(1).drop(columns="y")
+    y = np.where(sample(0)["y"] > 2, "high", "low")
+    tree = DecisionTreeClassifier(max_depth=4, class_weight="balanced", random_state=0)
+    pipeline = make_pipeline(StandardScaler(), tree).fit(x, y)
+    approved, expected = (
+        treestab.fit(x, y, like=pipeline, save="tree.json"),
+        pipeline.predict_proba(new),
+    )
+    assert approved.predict(new) == pytest.approx(expected)
+    assert treestab.update(approved, x, y).predict(new) == pytest.approx(expected)
+
+    scaled, scaled_new = (
+        pd.DataFrame(pipeline[0].transform(each), columns=x.columns) for each in (x, new)
+    )
+    from_file = treestab.update("tree.json", scaled, y)
+    assert from_file.predict(scaled_new) == pytest.approx(expected)
+    assert "Pipeline" in repr(from_file)
 
 
 @pytest.fixture

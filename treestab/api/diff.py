@@ -35,6 +35,7 @@ def diff(
     request, asked = Request("diff", options, old, new), Diffing(seed)
     with request.working():
         before, after = request.load_pair(old, new)
+        model, by_id = request.model, request.has_id
         return request.complete(
-            command.diff(before, after, request.model, request.has_id, asked.seed)
+            command.diff(before, after, model, by_id, asked.seed, request.followed)
         )

@@ -1,5 +1,6 @@
 """The library's `update`."""
 
+from dataclasses import replace
 from typing import Unpack
 
 from treestab.api.public import public
@@ -9,6 +10,7 @@ from treestab.commands.update import result as command
 from treestab.data.load import Source
 from treestab.options.fit import File
 from treestab.options.update import Updating
+from treestab.saved.result import TreeResult
 
 
 @public(Updating, tree="A tree file's path, or the result of `fit` or `update`.")
@@ -42,9 +44,11 @@ def update(
     asked, approved = Updating(save=save, keep=keep), saved_tree(tree)
     request = Request("update", options, data, writes=[save])
     request.follow(approved.reading, approved.model)
+    preprocess = tree.preprocess if isinstance(tree, TreeResult) else None
     with request.working():
-        today = request.load_like(data, y, approved.columns)
+        today = request.load_like(preprocess(data) if preprocess else data, y, approved.columns)
         result = request.complete(command.update(approved, today, float(asked.keep)))
+    result = replace(result, preprocess=preprocess)
     if save is not None:
         result.save(save)
     return result

@@ -147,11 +147,15 @@ def _profile(entry: Entry, column: Column, rows: int) -> Profile:
 
 def _model(settings: Entry, columns: Dataset) -> Model:
     name = settings.text("loss")
+    given = dict(settings.content)
     for key, value in settings.content.items():
-        if not (isinstance(value, str | bool) or is_number(value)):
+        if key == "class_weights":
+            weights = settings.entry(key, columns.response.levels)
+            given[key] = tuple((each, weights.number(each, 0)) for each in weights.content)
+        elif not (isinstance(value, str | bool) or is_number(value)):
             raise settings.wrong(key, "a number or text")
     try:
-        model = Model(**settings.content)
+        model = Model(**given)
     except InputError as error:
         raise settings.error(str(error)) from error
     if loss_for(model).predicts_classes != bool(columns.response.levels):

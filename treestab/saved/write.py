@@ -19,7 +19,7 @@ FORMAT, VERSION = "treestab-tree", 1
 EPOCH = datetime(1970, 1, 1)
 # The options that say how a file is written. The others give roles, which the file holds by name.
 FILE_OPTIONS = {name: each for name, each in declarations(Reading) if each.group == "Reading"}
-SETTINGS = (*dict(declarations(Model)), "float32")
+SETTINGS = (*dict(declarations(Model)), "float32", "class_weights")
 
 Json = dict[str, Any]
 
@@ -52,7 +52,8 @@ def _document(tree: SavedTree) -> Json:
         "first_years": dict(origin.first_years),
         "missing_words": origin.missing_words,
     }
-    settings = {name: getattr(tree.model, name) for name in SETTINGS}.items()
+    settings = {name: getattr(tree.model, name) for name in SETTINGS}
+    settings["class_weights"] = dict(tree.model.class_weights or ()) or None
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -60,7 +61,7 @@ def _document(tree: SavedTree) -> Json:
         "reading": _filled({name: getattr(tree.reading, name) for name in FILE_OPTIONS}),
         "spellings": _filled(spellings),
         "preprocessed": tree.is_preprocessed,
-        "settings": {name: value for name, value in settings if value is not None},
+        "settings": {name: value for name, value in settings.items() if value is not None},
         "predictors": [*map(_predictor, columns.predictors, tree.profiles)],
         "nodes": [
             {

@@ -23,7 +23,8 @@ def both_fits(old: Dataset, new: Dataset, pool: Training, refresh: Refresh) -> l
     """
     fits = [Fitted(old, pool.take(np.arange(len(old)))), Fitted(new, pool.take(refresh.new_rows))]
     alone = [_alone(old), _alone(new)]
-    if all(_terms(table) == _terms(old) for table in alone):
+    # An estimator settles the ties and the order of the columns itself.
+    if pool.followed or all(_terms(table) == _terms(old) for table in alone):
         return fits
     own_trees = [_by_name(Fitted.of(table, pool.model)) for table in alone]
     if [*map(_rules, own_trees)] == [_rules(_by_name(fitted)) for fitted in fits]:

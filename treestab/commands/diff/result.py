@@ -18,6 +18,7 @@ from treestab.commands.diff.pool import Refresh
 from treestab.data.dataset import Dataset
 from treestab.options.gates import Gates
 from treestab.options.model import Model
+from treestab.tree.followed import Followed
 from treestab.tree.rules import NONE
 
 
@@ -83,9 +84,12 @@ class DiffResult(TreeDiff):
         return f"refresh {subjects.digest(contents)}"
 
 
-def diff(old: Dataset, new: Dataset, model: Model, by_id: bool, seed: int) -> DiffResult:
+def diff(
+    old: Dataset, new: Dataset, model: Model, by_id: bool, seed: int, followed: Followed | None
+) -> DiffResult:
+    """`followed` is a scikit-learn tree whose choice at a tie is to be followed."""
     refresh, old_rows = Refresh.of(old, new, by_id), np.arange(len(old))
-    pool = Fitted.of(refresh.pool, model)
+    pool = Fitted.of(refresh.pool, model, followed)
     before, after = both_fits(old, new, pool.training, refresh)
     arrived, profiles = refresh.arrived, [*map(Profile.of, old.predictors)]
     result = DiffResult.between(

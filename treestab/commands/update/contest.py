@@ -15,7 +15,7 @@ from treestab.tree.grow import Splits
 from treestab.tree.rules import NONE, Rules, Surrogates
 from treestab.tree.surrogates import with_surrogates
 from treestab.tree.training import Frontier, Training
-from treestab.tree.tree import Tree
+from treestab.tree.tree import Placement, Tree
 
 
 class Contest(NamedTuple):
@@ -42,6 +42,7 @@ class _Defence:
     def __init__(self, approved: Tree, data: Dataset, keep: float) -> None:
         self._approved, self._data, self._keep = approved, data, keep
         self._predictors = Predictors.of(data)
+        self._placement = Placement(approved, approved.leaves_of(self._predictors))
         # For each node of the frontier, the approved node that defends it, or NONE.
         self._incumbents: Ints = np.zeros(1, dtype=np.intp)
         self.contests: dict[str, Contest] = {}
@@ -57,8 +58,6 @@ class _Defence:
         is_intact = incumbent.smaller_side > 0
         saving = saving_of(frontier, challenger, incumbent)
         lead = lead_of(frontier, challenger, incumbent)
-        crossed = sets.sum(1 * (challenger.goes_left != incumbent.goes_left))
-        moved = np.minimum(crossed, sets.counts - crossed)
 
         if self._keep == 0:
             is_allowed = incumbent.smaller_side >= model.min_leaf
@@ -70,7 +69,7 @@ class _Defence:
             is_leaf = is_defended & ~incumbent.has_rule
             keeps = is_intact & ~wins
             takes_over = np.where(is_intact, wins, would_split & (wins | ~is_leaf))
-        self._record(frontier, best, challenger, lead, is_intact & (moved == 0))
+        self._record(frontier, best, challenger, incumbent, lead)
 
         # An incumbent's gain is set against the search's, so that its margins add up.
         gain = frontier.summary.loss - incumbent.loss
@@ -87,8 +86,8 @@ class _Defence:
             stays=np.where(is_kept, incumbent.stays, challenger.stays)[is_split],
             surrogates=surrogates,
         )
-        is_nudge = is_intact & ~is_material(moved, incumbent.smaller_side)
-        is_swapped = takes_over & (crossed > moved)
+        is_nudge, is_swapped = self._nudges(frontier, challenger, incumbent)
+        is_nudge, is_swapped = is_nudge & is_intact, is_swapped & takes_over
         self._descend(nodes, (keeps | is_nudge)[nodes], is_swapped[nodes])
         return splits
 
@@ -115,6 +114,21 @@ class _Defence:
             return rules, None
         return rules, _of_rules(Surrogates.concat([surrogates, forest.surrogates]), chosen)
 
+    def _nudges(
+        self, frontier: Frontier, challenger: Partition, incumbent: Partition
+    ) -> tuple[Bools, Bools]:
+        """By node: whether the challenger would only be a nudge, and whether it swaps the sides.
+
+        As in `compare`, that is judged on the rows that reach the node in both trees.
+        """
+        sets, approved, nodes = frontier.sets, self._approved, self._incumbents
+        leaves = self._placement.leaves[sets.rows]
+        reaches_both = (sets.spread(nodes) <= leaves) & (leaves < sets.spread(approved.ends[nodes]))
+        differs = challenger.goes_left != incumbent.goes_left
+        crossed, stayed = (sets.sum(1 * (reaches_both & each)) for each in (differs, ~differs))
+        sizes = self._placement.counts[[approved.nodes.left[nodes], approved.nodes.right[nodes]]]
+        return ~is_material(np.minimum(crossed, stayed), sizes.min(axis=0)), crossed > stayed
+
     def _descend(self, nodes: Ints, is_inherited: Bools, is_swapped: Bools) -> None:
         """Find the incumbents of the next frontier: the left children, then the right."""
         approved, parents = self._approved.nodes, self._incumbents[nodes]
@@ -123,20 +137,26 @@ class _Defence:
         self._incumbents = np.where(is_inherited, children, NONE).ravel()
 
     def _record(
-        self, frontier: Frontier, best: Splits, sides: Partition, lead: Floats, is_same: Bools
+        self,
+        frontier: Frontier,
+        best: Splits,
+        challenger: Partition,
+        incumbent: Partition,
+        lead: Floats,
     ) -> None:
-        training = frontier.training
+        training, sets = frontier.training, frontier.sets
+        crossed = sets.sum(1 * (challenger.goes_left != incumbent.goes_left))
         describer = Describer(
             self._data, best.rules, training.orders, training.model.upper_takes_equal
         )
         for rule, node in enumerate(best.nodes.tolist()):
-            if (incumbent := self._incumbents[node]) == NONE:
+            if self._incumbents[node] == NONE:
                 continue
-            unseen_go_left = sides.rows[0, node] > sides.rows[1, node]
-            split = (
-                None if is_same[node] else describer.split(rule, unseen_go_left, sides.loss[node])
-            )
-            self.contests[self._approved.paths[incumbent]] = Contest(split, float(lead[node]))
+            split, (left, right) = None, challenger.rows[:, node]
+            if 0 < crossed[node] < sets.counts[node]:
+                split = describer.split(rule, left > right, challenger.loss[node])
+            path = self._approved.paths[self._incumbents[node]]
+            self.contests[path] = Contest(split, float(lead[node]))
 
 
 def _challenger(frontier: Frontier, best: Splits) -> tuple[Partition, Surrogates | None]:

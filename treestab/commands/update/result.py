@@ -30,7 +30,7 @@ Outcome = Literal["kept", "nudged", "replaced", "dropped"]
 # By the change at its node. A split is dropped when one above it is replaced.
 OUTCOMES: dict[str | None, Outcome] = {
     "same": "kept",
-    "relabel": "kept",
+    "relabel": "nudged",
     "nudge": "nudged",
     "flip": "replaced",
     None: "dropped",
@@ -141,6 +141,7 @@ def update(approved: SavedTree, today: Dataset, keep: float) -> UpdateResult:
     rows, steps, updated = compared_with(after.structure)
     changes = {step.path: step.change for step in steps}
     leaves = experience.leaves()
+    grown = [leaf.path for leaf in leaves if changes.get(leaf.path) == "flip"]
     return UpdateResult(
         before=before,
         after=after,
@@ -152,9 +153,7 @@ def update(approved: SavedTree, today: Dataset, keep: float) -> UpdateResult:
         keep=keep,
         splits=tuple(_approved_splits(before, changes, contests, experience)),
         leaves=leaves,
-        grown={
-            leaf.path: contests[leaf.path] for leaf in leaves if changes.get(leaf.path) == "flip"
-        },
+        grown={path: contests.get(path, Contest()) for path in grown},
         updated=updated,
         plain_refit=compared_with(plain.tree)[2],
         inputs=input_changes(approved.profiles, data.predictors, np.arange(len(data))),

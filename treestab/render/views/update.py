@@ -140,8 +140,9 @@ def _splits(result: UpdateResult, full: bool) -> Iterator[Block]:
     chosen = {each.path for each in sorted(result.splits, key=urgency)[:most]}
     lines = [line for each in result.splits if each.path in chosen for line in _split(each, full)]
     for path, (challenger, lead) in list(result.grown.items())[:most]:
-        note = f"{rule(challenger, full=full)} leads by {strength(lead)}"
-        lines += [_line(path, [("no split", "plain"), ("  replaced", "bad")]), _detail(note)]
+        lines.append(_line(path, [("no split", "plain"), ("  replaced", "bad")]))
+        if challenger:
+            lines.append(_detail(f"{rule(challenger, full=full)} leads by {strength(lead)}"))
     if more := len(result.splits) - len(chosen) + max(len(result.grown) - most, 0):
         lines.append(Line("", "", [(f"... {more:,} more; --full shows them", "quiet")]))
     yield Outline(lines)
