@@ -69,13 +69,13 @@ def with_real_output(page):
 
 
 def reference():
-    """Each command's help, with the sections that it shares with `fit` given only once."""
+    """Each command's help, with the sections that it shares with `leaf` given only once."""
     top = click.Context(cli, info_name="treestab", terminal_width=78, **cli.context_settings)
     helps = {
         name: command.get_help(click.Context(command, top, name)).split("\n\n")
         for name, command in cli.commands.items()
     }
-    shared = [section for section in helps["fit"] if section.partition(":")[0] in SHARED]
+    shared = [section for section in helps["leaf"] if section.partition(":")[0] in SHARED]
     parts = {
         "treestab": [cli.get_help(top)],
         "Options that commands share": shared,
