@@ -9,7 +9,7 @@ import numpy as np
 from treestab.analysis.fitted import Fitted
 from treestab.arrays import Bools, Floats, Ints
 from treestab.commands.loo.engine import omit_each_row
-from treestab.commands.tipping.probe import Probe
+from treestab.commands.tipping.probe import MEDIAN_COST, Probe
 from treestab.comparison.compare import COLUMN, FLIP, NUDGE
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import TIE
@@ -21,6 +21,8 @@ from treestab.work import in_parallel, report_progress
 
 EXHAUSTIVE_ROWS = 14  # a node this small is always searched in full
 CELLS = 2e7  # rows times orderings that each part of the search may refit
+SURROGATE_COST = 4  # a cell costs this many others where surrogates must be found too
+SINGLE_ROWS_ALLOWANCE = 6  # times the usual refits, since this part settles the commonest answer
 MOST_RIVALS = 24
 ROUNDS = 12
 
@@ -33,10 +35,13 @@ class Omission:
 
 def fewest_omissions(probe: Probe) -> Omission | None:
     """Positions are in the probe's data. Every set returned was confirmed by a refit."""
+    rows, refits = len(probe), _affordable_refits(probe)
+    # Under surrogates, leaving out each row in turn takes a refit for each.
+    if probe.fitted.training.predictors is not None and rows > SINGLE_ROWS_ALLOWANCE * refits:
+        best = _against_rivals(probe, refits)
+        return None if best is None else Omission(np.sort(best), len(best) == 1)
     if len(single := _single_rows(probe)) and probe.omit(single[:1, None])[0]:
         return Omission(single[:1], True)
-    rows = len(probe)
-    refits = int(CELLS / (rows * (len(probe.fitted.training.orderings) + 10)))
     best = _against_rivals(probe, refits)
     for size in range(2, rows if best is None else len(best)):
         refits -= comb(rows, size)
@@ -47,6 +52,14 @@ def fewest_omissions(probe: Probe) -> Omission | None:
             if (tips := probe.omit(np.array(chunk))).any():
                 return Omission(np.array(chunk[tips.argmax()]), True)
     return None if best is None else Omission(np.sort(best), True)
+
+
+def _affordable_refits(probe: Probe) -> int:
+    training = probe.fitted.training
+    cells = len(probe) * (len(training.orderings) + 10)
+    cells *= 1 if training.loss.by_sums else MEDIAN_COST
+    cells *= 1 if training.predictors is None else SURROGATE_COST
+    return int(CELLS / cells)
 
 
 def _single_rows(probe: Probe) -> Ints:
@@ -157,14 +170,14 @@ def _favouring(probe: Probe, rival: Bools) -> Ints | None:
 
 def _trimmed(probe: Probe, rows: Ints, refits: int) -> Ints:
     """Shorten a set that tips: cut its tail by halving, then drop single rows while that works."""
-    too_few, enough = 1, len(rows)
+    too_few, enough = 0, len(rows)
     while enough - too_few > 1 + enough // 200:
         middle = (too_few + enough) // 2
         too_few, enough = (
             (too_few, middle) if probe.omit(rows[None, :middle])[0] else (middle, enough)
         )
     rows = rows[:enough]
-    while len(rows) > 2 and (refits := refits - len(rows)) > -8:
+    while len(rows) > 1 and (refits := refits - len(rows)) > -8:
         shorter = np.array([np.delete(rows, row) for row in range(len(rows))])
         if not (tips := probe.omit(shorter)).any():
             break
