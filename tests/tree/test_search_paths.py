@@ -94,3 +94,24 @@ def test_each_loss_bounds_every_omission(loss, kind):
         frame["y"] = (frame["y"].rank(method="first") ** 2 // 8000).astype(str)
     whole, each_omitted = whole_and_each_omitted(prepared(frame, loss, 2))
     assert (best_by_ordering(whole, "bound") + 1e-9 >= best_by_ordering(each_omitted)).all()
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_huge_claims_in_either_direction_stay_within_each_cuts_bound(seed):
+    rng, rows = np.random.default_rng(seed), 200
+    y = (rng.random(rows) < 0.08) * rng.lognormal(0, 2, rows) * (-1) ** seed
+    w = rng.choice([0.5, 1, 2], rows) if seed % 4 > 1 else np.ones(rows)
+    frame = pd.DataFrame({"x": np.arange(rows), **({"w": w} if seed % 4 > 1 else {}), "y": y})
+    whole, _ = whole_and_each_omitted(prepared(frame))
+
+    # By omitted row and cut: the weight and the total that are left on each side.
+    is_left = np.arange(rows)[:, None] < np.arange(1, rows)
+    kept = 1 - np.eye(rows)
+    (left, right), (left_total, right_total) = (
+        ((kept * each) @ is_left, (kept * each) @ ~is_left) for each in (w, w * y)
+    )
+    difference = left_total * right - right_total * left
+    gain = difference**2 / np.maximum(left * right * (left + right), 1e-9)
+    found = candidates.Candidates(whole, np.array([[0]]))
+    assert (found.bound[found.valid] + 1e-9 >= gain.max(axis=0)).all()
+    assert screen.Screen(whole, 5).bounds(np.array([0]))[1, 0, 0] >= gain.max()

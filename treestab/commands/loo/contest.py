@@ -22,7 +22,7 @@ from treestab.tree.rules import NONE
 from treestab.tree.search import Candidates, Survey, each_scan
 
 SECOND_BEST = 0.7  # of the winner's gain: a first aim for a row that the winner cannot spare
-LOW_AIM = 0.25  # of the node's gain: an aim below this makes most cuts contenders
+LOW_AIM = 0.5  # of the node's gain: an aim below this makes most cuts contenders
 FEW_ROWS = 3  # refitting a node for this many rows beats scoring most of its cuts
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treestab.arrays import Floats, Groups, ratio
+from treestab.arrays import Bools, Floats, Groups, ratio
 from treestab.tree.losses.base import (
     Cases,
     Extremes,
@@ -70,13 +70,15 @@ class Squared(MeanLoss):
         derived = {} if weight else rows.derived
         if "leverage" not in derived:
             lighter = np.minimum(left, right)
-            stretch, boost = _leverage(lighter, lighter, left + right, extremes)
-            derived["leverage"] = stretch, boost * rows.allowed
-        return Gains(gain, _raised(gain, *derived["leverage"]), [left, *residuals], [right])
+            stretch, boosts = _leverage(lighter, lighter, left + right, extremes)
+            derived["leverage"] = stretch, [boost * rows.allowed for boost in boosts]
+        bound = _raised(gain, (residuals[0] > 0) == (left <= right), *derived["leverage"])
+        return Gains(gain, bound, [left, *residuals], [right])
 
     def bound(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
-        lighter = np.minimum(left[0], right[0])
-        return bound_on_range(np.maximum(gain, 0), lighter, lighter, left[0] + right[0], extremes)
+        lighter, whole = np.minimum(left[0], right[0]), left[0] + right[0]
+        is_up = (left[1] * right[0] > right[1] * left[0]) == (left[0] <= right[0])
+        return bound_on_range(np.maximum(gain, 0), is_up, lighter, lighter, whole, extremes)
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
         return squared_norm(target - prediction)
@@ -93,19 +95,23 @@ def squared_norm(components: Sums) -> Floats:
 
 
 def bound_on_range(
-    gain: Floats, least: Floats, most: Floats, whole: Floats, extremes: Extremes
+    gain: Floats, is_up: Bools, least: Floats, most: Floats, whole: Floats, extremes: Extremes
 ) -> Floats:
-    """`Squared.bound` for cuts whose lighter side weighs from `least` to `most` of `whole`."""
-    return _raised(gain, *_leverage(least, most, whole, extremes))
+    """`Squared.bound` for cuts whose lighter side weighs from `least` to `most` of `whole`.
+
+    `is_up` says whether that side has the higher mean.
+    """
+    return _raised(gain, is_up, *_leverage(least, most, whole, extremes))
 
 
 def _leverage(
     least: Floats, most: Floats, whole: Floats, extremes: Extremes
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, list[Floats]]:
     """The terms of `sqrt(new gain) <= sqrt(gain) * stretch + boost`.
 
     Omitting a row of weight w and residual r from a side of weight W takes a root gain g to at
-    most (g sqrt(W) + |r|) / sqrt(W - w), which is largest on the lighter side.
+    most (g sqrt(W) + |r|) / sqrt(W - w), which is largest on the lighter side. There is one
+    boost, or else one for a lighter side that ends with the higher mean and one for the lower.
     """
 
     def after_omission(weight: Floats) -> Floats:
@@ -115,7 +121,7 @@ def _leverage(
     stretch, root_rest = np.sqrt(1 + extremes.heaviest / rest), np.sqrt(rest)
     largest = extremes.residuals.max(axis=0)
     if (largest <= SKEW * extremes.heaviest * extremes.deviations.min(axis=0)).all():
-        return stretch, largest / root_rest
+        return stretch, [largest / root_rest]
     # With huge claims the direction matters. The lighter side gains a lead in one direction when
     # it loses a row that pulls the other way, or (a little) when the heavier side loses one that
     # pulls this way; and its mean can never pass the node's furthest response.
@@ -128,13 +134,18 @@ def _leverage(
         boost = np.maximum(against / root_rest, along * imbalance / np.sqrt(remaining))
         cap = (deviation + along / remaining) * imbalance * np.sqrt(whole)
         boosts.append(np.minimum(boost, cap))
-    return stretch, np.maximum(*boosts)
+    return stretch, boosts
 
 
-def _raised(gain: Floats, stretch: Floats, boost: Floats) -> Floats:
+def _raised(gain: Floats, is_up: Bools, stretch: Floats, boosts: list[Floats]) -> Floats:
     bound = np.sqrt(gain)
     bound *= stretch
-    bound += boost
+    if len(boosts) == 1:
+        bound += boosts[0]
+    else:
+        # A lead either grows in its own direction, or starts from nothing in the other.
+        bound += np.where(is_up, *boosts)
+        np.maximum(bound, np.maximum(*boosts), out=bound)
     return np.square(bound, out=bound)
 
 

@@ -59,17 +59,24 @@ class Screen:
         rises, falls = sums.imag[:, :, 0], sums.imag[:, :, 1]
         weight = sums.real.sum(axis=2)
 
-        # By bin: the largest size of the running residual, and the range of the lighter side.
+        # By bin: how high and how deep the running residual goes, and the range of the lighter side.
         after = np.cumsum(rises - falls, axis=-1)
-        largest = np.maximum(after + falls, rises - after)
+        highest, deepest = after + falls, rises - after
         left = np.cumsum(weight, axis=-1)
         whole = left[..., -1:]
         lightest = np.maximum(np.minimum(left - weight, whole - left), self._lightest_leaf)
         lightest = np.minimum(lightest, whole / 2)
-        gain = np.square(largest) * whole / (lightest * (whole - lightest))
-        best = gain.max(axis=-1) * (1 + ROUNDING)
+        balance = whole / (lightest * (whole - lightest))
+        best = (np.square(np.maximum(highest, deepest)) * balance).max(axis=-1) * (1 + ROUNDING)
         if not batch.extremes:
             return np.array([best, best])
         heaviest = np.minimum(lightest + weight, whole / 2)
-        raised = bound_on_range(gain, lightest, heaviest, whole, batch.extremes)
-        return np.array([best, raised.max(axis=-1) * (1 + ROUNDING)])
+        # The same for the lighter side's own residual. In the middle bin, either side may be it.
+        on_left = np.array([highest, deepest]).clip(min=0)
+        lead = np.maximum(
+            on_left * (2 * (left - weight) <= whole), on_left[::-1] * (2 * left >= whole)
+        )
+        is_up = np.array([True, False]).reshape(2, 1, 1, 1)
+        gain = np.square(lead) * balance
+        raised = bound_on_range(gain, is_up, lightest, heaviest, whole, batch.extremes)
+        return np.array([best, raised.max(axis=(0, -1)) * (1 + ROUNDING)])
