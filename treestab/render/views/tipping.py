@@ -8,9 +8,9 @@ from treestab.commands.tipping.points import Tip, TippingRow
 from treestab.commands.tipping.result import TippingResult
 from treestab.render import replay
 from treestab.render.document import TONES, Block, Grid, Heading, Paragraph, Verdict
-from treestab.render.views.fit import WORKED_BY_HAND
 from treestab.render.views.tree import subject
 from treestab.render.wording import (
+    WORKED_BY_HAND,
     Values,
     count,
     number,
