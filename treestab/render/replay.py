@@ -103,11 +103,6 @@ def _flags(keywords: Mapping[str, Any]) -> Iterator[str]:
         elif name == "then":
             for edit in value:
                 yield from (flag(name), *_flags(edit))
-        elif isinstance(value, Mapping):  # rows, each with its own amount
-            for row, amount in value.items():
-                yield from (_option("row", row), _option(name, amount))
-        elif name == "omit" and value:
-            yield from _flags({"row": value, "omit": True})
         elif isinstance(value, list | tuple) and name in dict(declarations(Model)):  # `tune`'s
             yield _option(name, ",".join(map(str, value)))
         elif isinstance(value, list | tuple):
