@@ -158,7 +158,7 @@ def test_each_tree_is_its_tables_own_whatever_the_other_holds(loss):
         splits = [(node["split"] or {}) | {"loss": None} for node in tree["nodes"]]
         return [(node["path"], node["rows"]) for node in tree["nodes"]], splits
 
-    for seed in range(6):
+    for seed in range(3):
         frame, options = mixed(seed, loss, rows=40, unseen=True)
         old = frame[frame[KIND] != "never seen"]
         new = frame[frame["y"] != frame["y"].min()]

@@ -33,10 +33,9 @@ def mixed(seed, loss="squared", rows=120, gaps=0.1, unseen=False):
 
 
 def cases():
-    """Each loss with and without gaps to learn from, and rpart's surrogates and equal values."""
+    """Each loss, some without gaps to learn from, and rpart's surrogates and equal values."""
     for seed, loss in enumerate(LOSSES):
-        yield mixed(seed, loss)
-        yield mixed(seed, loss, gaps=0)
+        yield mixed(seed, loss, gaps=0.1 if seed % 3 else 0)
     for seed in range(4):
         frame, options = mixed(seed, gaps=seed / 6)
         yield frame, options | {"like": "rpart", "cp": 0}

@@ -48,28 +48,25 @@ class _Defence:
         self.contests: dict[str, Contest] = {}
 
     def decide(self, frontier: Frontier, depth: int, best: Splits, is_enough: Bools) -> Splits:
-        sets, model = frontier.sets, frontier.training.model
-        is_defended = self._incumbents != NONE
-        if not is_defended.any():
+        if (self._incumbents == NONE).all():
             return best.take(frontier, is_enough)
-        incumbent = self._incumbent(frontier)
+        sets, incumbent = frontier.sets, self._incumbent(frontier)
         challenger, surrogates = _challenger(frontier, best)
-        would_split = np.isin(np.arange(len(sets)), best.nodes[is_enough])
-        is_intact = incumbent.smaller_side > 0
         saving = saving_of(frontier, challenger, incumbent)
         lead = lead_of(frontier, challenger, incumbent)
+        self._record(frontier, best, challenger, incumbent, lead)
 
+        # Each of these masks has an entry for each node of the frontier.
+        would_split = np.isin(np.arange(len(sets)), best.nodes[is_enough])  # in a plain fit
+        is_intact = incumbent.smaller_side > 0  # an approved split, with rows on both sides
         if self._keep == 0:
-            is_allowed = incumbent.smaller_side >= model.min_leaf
-            is_allowed &= incumbent.weight.min(axis=0) >= (model.min_weight or 0)
-            keeps = would_split & is_allowed & (saving == 0)
+            keeps = would_split & (saving == 0) & _is_within_limits(frontier, incumbent)
             takes_over = would_split & ~keeps
         else:
-            wins = challenger.has_rule & (lead > self._keep)
-            is_leaf = is_defended & ~incumbent.has_rule
+            wins = lead > self._keep
+            is_approved_leaf = (self._incumbents != NONE) & ~incumbent.has_rule
             keeps = is_intact & ~wins
-            takes_over = np.where(is_intact, wins, would_split & (wins | ~is_leaf))
-        self._record(frontier, best, challenger, incumbent, lead)
+            takes_over = np.where(is_intact, wins, would_split & (wins | ~is_approved_leaf))
 
         # An incumbent's gain is set against the search's, so that its margins add up.
         gain = frontier.summary.loss - incumbent.loss
@@ -166,6 +163,12 @@ def _challenger(frontier: Frontier, best: Splits) -> tuple[Partition, Surrogates
         parents = frontier.sets.some(best.nodes)
         goes_left, stays, surrogates = with_surrogates(training, parents, best.rules)
     return Partition(frontier, best.nodes, goes_left, stays), surrogates
+
+
+def _is_within_limits(frontier: Frontier, partition: Partition) -> Bools:
+    model = frontier.training.model
+    is_heavy_enough = partition.weight.min(axis=0) >= (model.min_weight or 0)
+    return np.asarray((partition.smaller_side >= model.min_leaf) & is_heavy_enough)
 
 
 def _of_rules(surrogates: Surrogates, rules: Ints) -> Surrogates:
