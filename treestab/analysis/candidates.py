@@ -1,7 +1,7 @@
 """One node's candidate splits, as a table or a curve."""
 
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from treestab.arrays import Floats, Groups, distinct
 from treestab.errors import InputError
 from treestab.tree.cuts import Cuts
 from treestab.tree.rules import NONE
-from treestab.tree.search import candidates_of, each_scan
+from treestab.tree.search import Candidates, each_scan
 from treestab.tree.training import Frontier
 from treestab.work import in_parallel
 
@@ -89,17 +89,23 @@ def _leading_cuts(fitted: Fitted, challenge: Challenge) -> tuple[Cuts, bool]:
     """All of a node's cuts, if that is few, or else the best few along each ordering."""
     orderings = fitted.training.orderings
 
-    def best_cuts(ordering: int) -> tuple[Cuts, int]:
-        candidates = candidates_of(challenge.frontier, 0, ordering)
-        slots = np.flatnonzero(candidates.valid[0])
-        if (count := len(slots)) > WHOLE_TABLE:
-            gain, slots = np.where(candidates.valid[0], candidates.gain[0], -1), slots[:BEST_FEW]
-            for rank in range(BEST_FEW):
-                slots[rank] = gain.argmax()
-                gain[slots[rank]] = -1
-        return candidates.cuts_at(np.zeros_like(slots), slots), count
+    def best_cuts(candidates: Candidates) -> list[tuple[int, Cuts, int]]:
+        found = []
+        for scan, (ordering, valid) in enumerate(
+            zip(candidates.ordering, candidates.valid, strict=True)
+        ):
+            if (count := int(np.count_nonzero(valid))) <= WHOLE_TABLE:
+                slots = np.flatnonzero(valid)
+            else:
+                gain, slots = np.where(valid, candidates.gain[scan], -1), np.arange(BEST_FEW)
+                for rank in range(BEST_FEW):
+                    slots[rank] = gain.argmax()
+                    gain[slots[rank]] = -1
+            found.append((ordering, candidates.cuts_at(np.full_like(slots, scan), slots), count))
+        return found
 
-    found = list(in_parallel(best_cuts, range(len(orderings))))
+    scanned = each_scan(challenge.frontier, np.ones(len(orderings), dtype=bool), best_cuts)
+    found = [each[1:] for each in sorted(chain.from_iterable(scanned), key=lambda each: each[0])]
     # Where every subset of a column's levels was tried, its other orderings only repeat some.
     is_exhausted = np.zeros(len(fitted.data.predictors), dtype=bool)
     is_exhausted[orderings.column[orderings.is_subsets & [count > 0 for _, count in found]]] = True

@@ -86,11 +86,11 @@ def route(
     """
     if order is None:
         return cells, cells <= threshold
-    is_level = order != NONE
-    codes = np.where(is_level, cells, 0).astype(np.intp)
-    places = np.where(is_level, orders.places.take(order + codes, mode="clip"), cells)
+    places, levels = cells.copy(), np.flatnonzero(order != NONE)
+    at = order.take(levels) + cells.take(levels).astype(np.intp)
+    places[levels] = orders.places.take(at, mode="clip")
     goes_left = places <= threshold
-    return places, goes_left if moved is None else goes_left ^ (codes == moved)
+    return places, goes_left if moved is None else goes_left ^ ((cells == moved) & (moved != NONE))
 
 
 def if_any(links: Ints, spread: Callable[[Array], Array]) -> Ints | None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treestab.arrays import Array, Bools, Floats, Ints, ratio
+from treestab.arrays import Array, Bools, Floats, Ints
 from treestab.tree.histogram import Histogram
 from treestab.tree.orderings import MISSING_FIRST
 
@@ -29,15 +29,23 @@ class RowCounts:
 
     def __init__(self, left: Floats, sizes: Ints, min_leaf: int) -> None:
         self.left, self.sizes, self.min_leaf = left, sizes, min_leaf
-        self.right = sizes[:, None] - left
-        self.allowed = (left >= min_leaf) & (self.right >= min_leaf)
         # Sorted scans of the same nodes share one of these, so a loss keeps here what it derives.
         self.derived: dict[str, Any] = {}
 
     @cached_property
+    def right(self) -> Floats:
+        return np.asarray(self.sizes[:, None] - self.left)
+
+    @cached_property
+    def allowed(self) -> Bools:
+        return (self.left >= self.min_leaf) & (self.right >= self.min_leaf)
+
+    @cached_property
     def balance(self) -> Floats:
         """`n / (n_left n_right)`, and 0 where the cut is not allowed."""
-        return ratio(self.sizes[:, None] * self.allowed, self.left * self.right)
+        balance = self.sizes[:, None] / np.maximum(self.left * self.right, 1)
+        balance *= self.allowed
+        return np.asarray(balance)
 
 
 class Term:
@@ -55,7 +63,8 @@ class Term:
         """The multiples (nodes, width), their totals (nodes,), and the unit (nodes, 1)."""
         size = np.abs(self.values).sum(axis=-1, keepdims=True)
         unit = np.ldexp(1.0, np.frexp(size)[1] - 62)
-        multiples = np.rint(self.values / unit).astype(np.int64)
+        scaled = self.values / unit
+        multiples = np.rint(scaled, out=scaled).astype(np.int64)
         return multiples, multiples.sum(axis=-1), unit
 
 

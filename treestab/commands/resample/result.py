@@ -25,7 +25,7 @@ from treestab.options.model import DEPTH_LIMIT
 from treestab.options.resample import Resampling
 from treestab.tree.rules import NONE
 from treestab.tree.tree import Tree
-from treestab.work import in_processes
+from treestab.work import in_processes, start_workers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 ACTIVITY = "Resampling"
 MOST_SPLITS_KEPT = 250_000  # of all the samples' trees together, unless --splits asks for them all
 FEWEST_LEVELS_KEPT = 3
+LONG_WORK = 4_000_000  # rows, over all the samples, that take about a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,6 +184,8 @@ def resample(
 ) -> ResampleResult:
     """Refit to other samples of the rows, or of the data's groups if it has any."""
     data, tree, samples = fitted.data, fitted.tree, resampling.replicates
+    if samples * len(data) >= LONG_WORK and not resampling.scheduler:
+        start_workers()  # while the rows are prepared
     levels_kept = DEPTH_LIMIT if lists_splits else _levels_to_keep(tree, samples)
     sampler = Sampler.of(data, fitted.training, resampling)
     tables = [Gatherer(records, tree, samples) for records in (data, at) if records is not None]

@@ -47,6 +47,7 @@ class Batch:
         having: int | None = None,
     ) -> None:
         self._entries: Ints | None = None
+        self._last_term: tuple[Array, Term] | None = None
         if having is not None:
             frontier, self._entries = frontier.having(having)
         self.frontier, self.training, self.nodes = frontier, frontier.training, nodes
@@ -88,8 +89,12 @@ class Batch:
 
     def term(self, per_entry: Array) -> Term:
         """A value for each entry of the whole frontier, ready to be summed along scans."""
-        own = per_entry if self._entries is None else per_entry[self._entries]
-        return Term(self._padded(own), self.statistics.terms[0].as_integers)
+        last = self._last_term  # a caller mostly asks for the same one along every ordering
+        if last is None or last[0] is not per_entry:
+            own = per_entry if self._entries is None else per_entry[self._entries]
+            last = per_entry, Term(self._padded(own), self.statistics.terms[0].as_integers)
+            self._last_term = last
+        return last[1]
 
     def _statistics(self) -> PaddedStatistics:
         (weight, terms), as_integers = self.frontier.statistics, self.training.loss.sums_as_integers

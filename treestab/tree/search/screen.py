@@ -57,7 +57,7 @@ class Screen:
             bins >>= COARSE_BITS - self._bits
             np.add.at(out.ravel(), (self._first_bin + bins).ravel(), self._terms.ravel())
         rises, falls = sums.imag[:, :, 0], sums.imag[:, :, 1]
-        weight = sums.real.sum(axis=2)
+        weight = sums.real[:, :, 0] + sums.real[:, :, 1]
 
         # By bin: how high and how deep the running residual goes, and the range of the lighter side.
         after = np.cumsum(rises - falls, axis=-1)
