@@ -179,11 +179,15 @@ def test_a_split_that_is_really_worse_is_refused():
     )
 
 
-def test_a_change_of_settings_is_named():
-    with pytest.raises(
-        treestab.InputError, match=r"node L: .* override its settings \(max_depth\)"
-    ):
-        treestab.fit(STEPS, like=fitted(STEPS, max_depth=2), max_depth=1)
+def test_options_override_a_fitted_estimator_with_a_note():
+    result = treestab.fit(STEPS, like=fitted(STEPS, max_depth=2), max_depth=1)
+    assert len(result.tree) == 3
+    assert "override the estimator's settings (max_depth)" in " ".join(str(result).split())
+    with pytest.raises(treestab.InputError, match=r"fitted under loss=.squared"):
+        treestab.fit(STEPS, like=fitted(STEPS), loss="gini")
+
+
+def test_settings_changed_since_the_fit_are_named():
     with pytest.raises(treestab.InputError, match="node L: its settings give a split there"):
         treestab.fit(STEPS, like=fitted(STEPS, max_depth=1).set_params(max_depth=2))
 

@@ -76,13 +76,27 @@ class Estimator:
                 "The estimator's fractions and class weights were worked out on these rows, and "
                 "stay the same in every refit."
             )
-        origin = replace(data.origin, notices=(*data.origin.notices, *notices))
-        return replace(data, origin=origin), found | {"float32": self._is_fitted or None}
+        return _noted(data, *notices), found | {"float32": self._is_fitted or None}
 
     def fit(self, data: Dataset, model: Model) -> Fitted:
-        """Our fit, which is the estimator's own tree if it has one; else an InputError says why."""
+        """The estimator's own tree, if it has one and no option overrides its settings."""
         if not self._is_fitted:
             return Fitted.of(data, model)
+        own = Model.from_options(**self.settings | settings_for(self._tree, data), float32=True)
+        if model.loss != own.loss:
+            raise InputError(f"The estimator was fitted under --loss {own.loss}. Leave --loss out.")
+        fitted = self._reproduced(data, own)
+        if model == own:
+            return fitted
+        changed = [name for name, value in values_of(own).items() if value != getattr(model, name)]
+        notice = (
+            f"Options override the estimator's settings ({', '.join(changed)}), so this need not "
+            "be the tree that it fitted."
+        )
+        return Fitted.of(_noted(data, notice), model, fitted.training.followed)
+
+    def _reproduced(self, data: Dataset, model: Model) -> Fitted:
+        """Raises an InputError, with the reason, unless our fit is the estimator's very tree."""
         shipped = Shipped(self._tree, self._columns, data)
         training = Training.prepare(data, model, shipped.followed)
         if reason := shipped.other_data(training):
@@ -96,15 +110,13 @@ class Estimator:
             raise InputError(f"The estimator's tree does not match this data: {reason}. {CLONE}")
         fitted = shipped.fit(training)
         if difference := shipped.first_difference(fitted):
-            reason = self._overrides(data, model) or shipped.known_fault()
+            reason = shipped.known_fault() or shipped.why_they_part(fitted, *difference)
             raise InputError(
                 "treestab's tree parts from the fitted estimator's at node "
-                f"{fitted.tree.paths[difference[0]]}: "
-                f"{reason or shipped.why_they_part(fitted, *difference)}. {CLONE}"
+                f"{fitted.tree.paths[difference[0]]}: {reason}. {CLONE}"
             )
         return fitted
 
-    def _overrides(self, data: Dataset, model: Model) -> str | None:
-        own = values_of(Model.from_options(**self.settings | settings_for(self._tree, data)))
-        changed = ", ".join(name for name, value in values_of(model).items() if value != own[name])
-        return f"the options given override its settings ({changed})" if changed else None
+
+def _noted(data: Dataset, *notices: str) -> Dataset:
+    return replace(data, origin=replace(data.origin, notices=(*data.origin.notices, *notices)))
