@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from treestab.analysis.view import TreeView
+from treestab.analysis.splits import split_at
 from treestab.api.request import Request
 from treestab.tree.forest import Predictors
 
@@ -32,14 +32,12 @@ def treestab_outline(trial, **overrides):
     request = Request("fit", trial.options | {"features": trial.features} | overrides)
     fitted = request.fit(trial.train)
     new = Predictors.of(request.read_rows(trial.new, fitted.data))
-    paths, columns, values, surrogates = [], {}, {}, {}
-    for node in TreeView(fitted).nodes:
-        paths.append(path := node.path.removeprefix("root"))
-        value = list(node.value.values()) if isinstance(node.value, dict) else [node.value]
-        values[path] = np.array(value)
-        if node.split:
-            columns[path] = node.split.column
-            surrogates[path] = [(s.split.column, s.agreement) for s in node.split.surrogates]
+    paths = [path.removeprefix("root") for path in fitted.tree.paths]
+    values, columns, surrogates = dict(zip(paths, fitted.tree.nodes.value, strict=True)), {}, {}
+    for node in fitted.tree.splits:
+        split = split_at(fitted.data, fitted.tree.forest, node)
+        columns[paths[node]] = split.column
+        surrogates[paths[node]] = [(each.split.column, each.agreement) for each in split.surrogates]
     ends = np.append(fitted.placement.leaves, fitted.tree.leaves_of(new))
     return Outline(np.array(paths)[ends], columns, values, surrogates)
 

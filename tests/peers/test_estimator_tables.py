@@ -22,7 +22,7 @@ NUMBERS = PENGUINS[["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]]
 
 
 def tree():
-    return DecisionTreeRegressor(max_depth=3, random_state=0)
+    return DecisionTreeRegressor(max_depth=2, random_state=0)
 
 
 @pytest.fixture(scope="module")

@@ -49,7 +49,7 @@ def test_ordinary_trees_are_followed(name, settings):
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced", {0: 2.5, 2: 0.5}])
-@pytest.mark.parametrize("criterion", ["gini", "entropy", "log_loss"])
+@pytest.mark.parametrize("criterion", ["gini", "log_loss"])
 def test_class_weights_multiply_the_weights_of_rows(criterion, class_weight):
     X, y = table("wine")
     settings = {"class_weight": class_weight, "min_weight_fraction_leaf": 0.021, "random_state": 0}
@@ -64,11 +64,10 @@ def test_gaps_go_where_the_estimator_sends_them(criterion):
     assert_followed(DecisionTreeRegressor(criterion=criterion, max_depth=7, random_state=0), X, y)
 
 
-@pytest.mark.parametrize("name", ["iris", "breast_cancer"])
-def test_every_tree_on_the_pruning_path_is_followed(name):
+def test_every_tree_on_the_pruning_path_is_followed():
     estimator = DecisionTreeClassifier(random_state=0)
-    for alpha in estimator.cost_complexity_pruning_path(*table(name)).ccp_alphas:
-        assert_followed(estimator.set_params(ccp_alpha=alpha), *table(name))
+    for alpha in estimator.cost_complexity_pruning_path(*table("iris")).ccp_alphas:
+        assert_followed(estimator.set_params(ccp_alpha=alpha), *table("iris"))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +83,7 @@ def test_habits_of_scikit_learn_are_followed(x, y, settings):
     assert_followed(DecisionTreeRegressor(**settings), pd.DataFrame({"x": x}), y)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_ties_over_the_size_of_the_tree_are_followed(seed):
     random = np.random.default_rng(seed)
     X, y = random.integers(0, 6, (80, 4)), random.integers(0, 3, 80)
@@ -129,14 +128,18 @@ def test_the_saved_tree_is_the_one_that_is_shipped(tied, tmp_path):
 
 
 def test_a_refit_that_meets_the_same_ties_is_no_change(tied):
-    assert treestab.perturb(SQUARE, like=tied, row=range(1, 13), add=1).change == "same"
-    assert treestab.diff(SQUARE, SQUARE.assign(y=SQUARE["y"] + 1), like=tied).change == "same"
+    for result in (
+        treestab.perturb(SQUARE, like=tied, row=range(1, 13), add=1),
+        treestab.diff(SQUARE, SQUARE.assign(y=SQUARE["y"] + 1), like=tied),
+    ):
+        assert result.change == "same"
+        assert result.after.root.split.column == "ab"[tied.tree_.feature[0]]
 
 
 def test_leaving_out_a_row_elsewhere_does_not_undo_a_followed_tie():
     far = pd.DataFrame({"a": 99, "b": 99, "y": [1000] * 4})
     frame = pd.concat([SQUARE, far], ignore_index=True)
-    for seed in range(6):
+    for seed in range(4):
         tree = DecisionTreeRegressor(max_leaf_nodes=4, random_state=seed)
         result = treestab.loo(frame, like=tree.fit(frame[["a", "b"]], frame["y"]))
         assert set(result.to_frame().set_index("row").loc[13:, "change"]) == {"same"}

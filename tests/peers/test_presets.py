@@ -44,7 +44,7 @@ def test_ccp_alpha_replaces_the_presets_cp_but_not_a_given_one():
 
 
 def test_an_unknown_preset_is_refused():
-    with pytest.raises(treestab.InputError, match=r"like cannot be 'rprt'.*rpart"):
+    with pytest.raises(treestab.InputError, match=r"like= cannot be 'rprt'.*rpart"):
         treestab.fit(STEP, like="rprt")
 
 
