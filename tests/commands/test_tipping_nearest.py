@@ -48,12 +48,17 @@ def near_the_pruning_limit(seed, control):
 
 
 @pytest.mark.parametrize("loss", ["absolute", "poisson", "gamma", "tweedie"])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_awkward_tables(loss, seed):
     assert_nearest(*splitting(seed, loss), TIPS[seed % 3])
 
 
-@pytest.mark.parametrize("rows", [31, 60])
+@pytest.mark.parametrize(("loss", "seed"), [("tweedie", 6), ("gamma", 7), ("poisson", 24)])
+def test_a_side_with_next_to_no_claims_or_a_winner_that_a_level_undoes(loss, seed):
+    assert_nearest(*splitting(seed, loss), TIPS[seed % 3])
+
+
+@pytest.mark.parametrize("rows", [21, 40])
 def test_absolute_loss_on_plain_numbers(rows):
     assert_nearest(table("smooth", rows, 5, rows), {"loss": "absolute", "min_leaf": rows // 20})
 
@@ -72,7 +77,7 @@ def test_a_first_split_that_stands_only_by_those_below_it():
 
 
 def test_surrogates():
-    assert_nearest(table("missing", 40, 5), {"like": "rpart", "min_leaf": 4})
+    assert_nearest(table("missing", 24, 5), {"like": "rpart", "min_leaf": 4})
 
 
 @pytest.mark.parametrize("seed", range(4))

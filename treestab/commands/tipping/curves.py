@@ -52,8 +52,11 @@ class Curves(ABC):
         self.places = training.orderings.codes[training.orderings.source, :-1].view(np.int32)
 
     @abstractmethod
-    def safe_distances(self, direction: int, room: Floats) -> Floats:
-        """By row, a distance within which no target can lead. `room` is how far each may go."""
+    def safe_distances(self, direction: int, room: Floats, enough: int) -> Floats:
+        """By row, a distance within which no target can lead. `room` is how far each may go.
+
+        Only the `enough` nearest rows are wanted, so the others need no close bound.
+        """
 
     @abstractmethod
     def winner_after(self, rows: Ints, changes: Floats) -> tuple[Floats, Floats]:
@@ -68,18 +71,23 @@ class Curves(ABC):
         """The gain, up to a term that all candidates share. The arguments broadcast."""
 
     def leaders(self, rows: Ints, changes: Floats) -> Trials:
-        """Which candidate leads after each revision."""
-        leader, tolerance = np.zeros(len(rows), dtype=np.intp), self.probe.challenge.tolerance[0]
+        """Which side leads after each revision. With no candidate left, the split vanishes."""
+        leader, tips = np.full(len(rows), len(self.sides)), np.ones(len(rows), dtype=bool)
         for revisions, sides in self._contenders(rows, changes):
             sides = sides[np.argsort(self.sides.precedence[sides], kind="stable")]
-            parts = -(-len(revisions) * len(sides) // PAIRS_AT_ONCE)
-            for part in np.array_split(revisions, min(max(parts, 1), len(revisions))):
+            parts = min(-(-len(revisions) * len(sides) // PAIRS_AT_ONCE), len(revisions))
+            for part in np.array_split(revisions, parts) if parts else ():
                 pair, side = np.nonzero(self._holds(sides, rows[part]))
                 merit = np.full((len(part), len(sides)), -np.inf)
                 merit[pair, side] = self._merit(sides[side], rows[part[pair]], changes[part[pair]])
-                is_tied = merit >= merit.max(axis=1, keepdims=True) - tolerance
-                leader[part] = sides[is_tied.argmax(axis=1)]
-        return Trials(self.sides.is_target[leader], leader)
+                best = merit.max(axis=1)
+                first_tied = (merit >= best[:, None] - self.probe.challenge.tolerance).argmax(
+                    axis=1
+                )
+                led = part[best > -np.inf]
+                leader[led] = sides[first_tied[best > -np.inf]]
+                tips[led] = self.sides.is_target[leader[led]]
+        return Trials(tips, leader)
 
     def _holds(self, sides: Ints, rows: Ints) -> Bools:
         """(rows, sides)"""

@@ -81,7 +81,7 @@ class MedianCurves(Curves):
         slack = self.probe.challenge.tolerance[0]
         return np.asarray(self._margin <= 2 * weight * np.maximum(end - start, 0) + slack)
 
-    def safe_distances(self, direction: int, room: Floats) -> Floats:
+    def safe_distances(self, direction: int, room: Floats, enough: int) -> Floats:
         safe, response = np.full(len(room), np.inf), direction * self._response
         for on_left in (0, 1):
             start, end = self._catching_up(direction, on_left)

@@ -12,7 +12,14 @@ from treestab.commands.tipping.medians import MedianCurves
 from treestab.commands.tipping.probe import Probe
 from treestab.commands.tipping.solve import Solver
 from treestab.commands.tipping.sums import SumCurves
-from treestab.commands.tipping.trace import DIRECTIONS, Brackets, Pace, Trials, trace
+from treestab.commands.tipping.trace import (
+    DIRECTIONS,
+    STEPS_TO_NEAREST,
+    Brackets,
+    Pace,
+    Trials,
+    trace,
+)
 from treestab.work import in_parallel
 
 FURTHEST = 8192  # standard deviations of the response, beyond which nothing is traced
@@ -56,7 +63,8 @@ class Found(NamedTuple):
 class Points:
     """Rows are positions in the probe's data. Arrays of distances are (2, rows): down, then up."""
 
-    def __init__(self, probe: Probe, lowest: float, highest: float) -> None:
+    def __init__(self, probe: Probe, lowest: float, highest: float, top: int) -> None:
+        self._top = top
         self._probe, self._bounds, loss = probe, (lowest, highest), probe.fitted.training.loss
         self._values = values = probe.fitted.data.response.values
         floor = np.maximum(
@@ -75,30 +83,39 @@ class Points:
             self._curves = MedianCurves(probe)
         if self._curves:
             sides = zip(DIRECTIONS.tolist(), self._traced_room, strict=True)
-            self._safe = np.array([self._curves.safe_distances(*side) for side in sides])
-        self._is_solved = np.zeros(self._room.shape, dtype=bool)
+            self._safe = np.array(
+                [self._curves.safe_distances(way, room, top) for way, room in sides]
+            )
+        # A formula's point is refuted if no refit tips there, as when it is only a passing tie.
+        self._is_solved, self._is_refuted = np.zeros((2, *self._room.shape), dtype=bool)
 
-    def find(self, only: int | None, top: int) -> Found:
+    def find(self, only: int | None) -> Found:
         """The `top` nearest rows, or only one, each with its tipping points both ways."""
-        known = self._brackets(np.full(self._room.shape, only is None))
-        chosen, is_nearest = np.array([only]), True
+        while True:
+            refuted = self._is_refuted.sum()
+            rows, is_nearest = self._find(only)
+            if self._is_refuted.sum() == refuted:
+                break
         if only is None:
-            is_nearest = self._search(known, top)
-            distance = known.far.min(axis=0)
-            chosen = np.argsort(distance.astype(np.float32), kind="stable")[:top]
-            chosen = chosen[np.isfinite(distance[chosen])]
-
-        both = self._brackets(np.isin(np.indices(self._room.shape)[1], chosen))
-        np.maximum(both.near, known.near, out=both.near)
-        both.far[:] = np.where(both.room > 0, known.far, np.inf)
-        is_complete = self._search(both, None)
-        rows = list(in_parallel(lambda row: self._row(row, both.far[:, row]), chosen.tolist()))
-        if only is not None:
-            return Found(rows, is_complete)
-        rows = [row for row in rows if row.nearest]
+            rows = [row for row in rows if row.nearest]
         return Found(
             sorted(rows, key=lambda row: (float(f"{row.distance:.6g}"), row.row)), is_nearest
         )
+
+    def _find(self, only: int | None) -> Found:
+        known = self._brackets(np.full(self._room.shape, only is None))
+        chosen, is_nearest = np.array([only]), True
+        if only is None:
+            is_nearest = self._search(known, self._top)
+            distance = known.far.min(axis=0)
+            chosen = np.argsort(distance.astype(np.float32), kind="stable")[: self._top]
+            chosen = chosen[np.isfinite(distance[chosen])]
+
+        both = self._brackets(np.isin(np.indices(self._room.shape)[1], chosen))
+        both.near[:], both.far[:] = known.near, np.where(both.room > 0, known.far, np.inf)
+        is_complete = self._search(both, None)
+        rows = list(in_parallel(lambda row: self._row(row, both.far[:, row]), chosen.tolist()))
+        return Found(rows, is_nearest if only is None else is_complete)
 
     def _brackets(self, is_asked: Bools) -> Brackets:
         room = self._traced_room * is_asked
@@ -108,15 +125,19 @@ class Points:
         """Formulas tell when another candidate takes over. Refits tell what they cannot."""
         by_formula = self._overtaking(brackets.room, top)
         guess: Floats | None = self._likely_first() if by_formula is None else by_formula.far
+        probe, refits = self._probe, self._probe.affordable_refits
         if by_formula and (self.solver or (self._curves and self._curves.is_exact)):
             is_nearer, guess = by_formula.far < brackets.far, None
             brackets.far[is_nearer] = by_formula.far[is_nearer]
             self._is_solved |= is_nearer & bool(self.solver)
             limit = np.minimum(np.minimum(brackets.far, brackets.cutoff(top)), brackets.room)
-            np.maximum(brackets.near, self._sure_to_stand(limit), out=brackets.near)
+            np.maximum(
+                brackets.near, self._sure_to_stand(limit * ~self._is_refuted), out=brackets.near
+            )
+        elif by_formula and refits < STEPS_TO_NEAREST * 2 * len(probe):
+            refits = 0  # too few to vouch for every row, so only the guesses are tried
 
-        before, probe = brackets.far.copy(), self._probe
-        pace = self._pace._replace(growth=0.125, most_trials=probe.affordable_refits)
+        before, pace = brackets.far.copy(), self._pace._replace(growth=0.125, most_trials=refits)
         is_complete = trace(probe.revise_each, brackets, pace, top, guess)
         self._is_solved &= brackets.far == before
         return is_complete
@@ -125,15 +146,18 @@ class Points:
         """When a target first leads, if there is a formula for it."""
         found = Brackets(np.zeros(room.shape), np.full(room.shape, np.inf), room)
         if self.solver:
-            rows = self.solver.nearest(top) if top else np.flatnonzero(room.any(axis=0)).tolist()
+            rows = np.flatnonzero(room.any(axis=0)).tolist()
+            if top:
+                rows = self.solver.nearest(top + int(self._is_refuted.sum()))
             for row in rows:
                 distances = np.array([self.solver.distance(row, way) for way in (-1, 1)])
                 found.far[:, row] = np.where(distances <= self._room[:, row], distances, np.inf)
         elif self._curves:
-            found.near[:] = self._safe
+            found.near[:] = np.where(self._is_refuted, np.inf, self._safe)
             trace(self._curves.leaders, found, self._pace, top)
         else:
             return None
+        found.far[self._is_refuted] = np.inf
         return found
 
     def _sure_to_stand(self, limit: Floats) -> Floats:
@@ -187,6 +211,7 @@ class Points:
                 tips, split = self._probe.revise(row, past)
                 if tips:
                     return Tip(at, split, past, is_solved, is_far)
+        self._is_refuted[side, row] = True
         return None
 
 

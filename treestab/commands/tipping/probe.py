@@ -21,7 +21,7 @@ from treestab.work import in_parallel
 
 FINEST = 2.0**-7  # standard deviations of the response: the first step of a revision
 # What refits of revised responses may cost in all, as rows times orderings times levels scanned.
-AFFORDABLE_CELLS = 3e8
+AFFORDABLE_CELLS = 2e8
 MEDIAN_COST = 12  # a cell under absolute loss costs this many others
 FEWEST_REFITS = 40
 ROWS_AT_ONCE = 1 << 17

@@ -63,10 +63,13 @@ def tipping(fitted: Fitted, asked: Tipping, position: int | None) -> TippingResu
         ):
             lowest = 0.0
         points = Points(
-            probe, -np.inf if lowest is None else lowest, np.inf if asked.max is None else asked.max
+            probe,
+            -np.inf if lowest is None else lowest,
+            np.inf if asked.max is None else asked.max,
+            asked.top,
         )
         only = None if position is None else int(np.searchsorted(probe.positions, position))
-        (rows, is_nearest), tried = points.find(only, asked.top), len(probe) if only is None else 1
+        (rows, is_nearest), tried = points.find(only), len(probe) if only is None else 1
         promise = guarantee(points.solver) if points.solver else None
     elif position is not None or asked.min is not None or asked.max is not None:
         raise InputError(

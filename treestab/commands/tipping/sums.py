@@ -135,23 +135,35 @@ class SumCurves(Curves):
     def _floor(self, direction: int, stretch: int) -> Floats:
         """By row, a line that the best of the others stays above: (2, rows) at the two ends."""
         start, end = self._ends(stretch)
-        at_start = self._after(direction * start)[1]
         with np.errstate(invalid="ignore"):  # a row may have no such candidate
             if stretch:
                 earlier = self._ends(stretch - 1)[0]
-                slope = (at_start - self._after(direction * earlier)[1]) / (start - earlier)
-            else:
-                slope = -2 * np.abs(self._after(direction * end)[1] - at_start) / end
-            line = np.array([at_start, at_start + slope * (end - start)])
+                before, at_start = (self._after(direction * each)[1] for each in (earlier, start))
+                line = [
+                    at_start,
+                    at_start + (at_start - before) * (end - start) / (start - earlier),
+                ]
+            else:  # with no stretch before, the winner's chord over the next one is taken back
+                at_end, beyond = (self._winner_merit(direction * each) for each in (end, 2 * end))
+                line = [2 * at_end - beyond, at_end]
+        # Where a level's move takes the best of them away, there is no telling.
         slack = 2 * self.probe.challenge.tolerance[0]
-        return np.where(np.isfinite(line).all(axis=0), line - slack, -np.inf)
+        holds = np.isfinite(line).all(axis=0) & (self._after(direction * end)[1] >= line[1] - slack)
+        return np.where(holds, np.array(line) - slack, -np.inf)
 
-    def safe_distances(self, direction: int, room: Floats) -> Floats:
+    def _winner_merit(self, amount: float) -> Floats:
+        """By row; infinite where its side could not give the amount up."""
+        own = self._revised(self._winner, amount)
+        merit = self._loss.score(own) + self._loss.score(self._winner)[::-1]
+        return np.where(self._loss.can_be(own), merit, np.inf)[self.probe.goes_left.astype(np.intp)]
+
+    def safe_distances(self, direction: int, room: Floats, enough: int) -> Floats:
         def best_target(amount: float) -> Floats:
             merit = self._after(direction * amount)[0]
             return self.most_by_row(np.where(self.sides.is_target, merit, -np.inf))
 
         safe, is_open = np.full(len(room), np.inf), room > 0
+        tipped = np.full(len(room) + enough, np.inf)  # distances at which a target was seen to lead
         at_end, stretch = best_target(0.0), 0
         while is_open.any():
             (start, end), floor = self._ends(stretch), self._floor(direction, stretch)
@@ -160,10 +172,19 @@ class SumCurves(Curves):
             with np.errstate(invalid="ignore"):
                 behind, ahead = floor[0, rows] - at_start[rows], at_end[rows] - floor[1, rows]
                 share = np.nan_to_num(ratio(np.maximum(behind, 0), behind + ahead), posinf=0)
-            safe[rows], is_open[rows] = start + (end - start) * share, False
-            is_open &= room * self._per_change > end
+            safe[rows], is_open[rows] = (
+                (start + (end - start) * share) / self._per_change[rows],
+                False,
+            )
+
+            distance = end / self._per_change
+            leads = np.flatnonzero((at_end > self._after(direction * end)[1]) & (distance <= room))
+            tipped[leads] = np.minimum(tipped[leads], distance[leads])
+            is_out_of_the_running = distance >= np.partition(tipped, enough - 1)[enough - 1]
+            safe[is_open & is_out_of_the_running] = distance[is_open & is_out_of_the_running]
+            is_open &= (distance < room) & ~is_out_of_the_running
             stretch += 1
-        return np.asarray(safe / self._per_change)
+        return safe
 
     def _contenders(self, rows: Ints, changes: Floats) -> Iterator[tuple[Ints, Ints]]:
         size = np.maximum(np.abs(changes) * self._per_change[rows] / self._finest, 1)
