@@ -93,7 +93,12 @@ class Fitted:
         nodes, sets = self.tree.nodes, self.placement.rows_of(splits)
         leaves = self.placement.leaves.take(sets.rows)
         goes_left = (leaves > sets.spread(splits)) & (leaves < sets.spread(nodes.right[splits]))
-        return Challenge(Frontier(self.training, sets), goes_left, nodes.gain[splits])
+        return Challenge(
+            Frontier(self.training, sets),
+            goes_left,
+            nodes.gain[splits],
+            leaves == sets.spread(splits),
+        )
 
     def judge_on_own_rows(self, forest: Forest, sets: RowSets) -> Overlap:
         """The overlap of trees that are each judged on the rows that they were grown on."""

@@ -70,11 +70,13 @@ class Margins:
 class Challenge:
     """Sets other cuts against the split of each node in a frontier, which is called its winner.
 
-    `goes_left` is by entry, and `gain` by node.
+    `goes_left` is by entry, and `gain` by node. `stays` marks any entries that go to neither side.
     """
 
-    def __init__(self, frontier: Frontier, goes_left: Bools, gain: Floats) -> None:
-        self.frontier, self.goes_left, self.gain = frontier, goes_left, gain
+    def __init__(
+        self, frontier: Frontier, goes_left: Bools, gain: Floats, stays: Bools | None = None
+    ) -> None:
+        self.frontier, self.goes_left, self.gain, self.stays = frontier, goes_left, gain, stays
         sets = frontier.sets
         rows_left = sets.sum(goes_left.astype(np.intp))
         self.smaller_child = np.minimum(rows_left, sets.counts - rows_left)
@@ -146,7 +148,11 @@ def find_margins(challenge: Challenge, ordering_gains: Floats) -> Margins:
     has_rival = rival != NONE
     margin = challenge.gain.copy()  # with no rival, the split is set against not splitting at all
     margin[has_rival] = standing.margin[rival[has_rival]]
-    error = lead_error(frontier, challenge.goes_left, _sides_of(frontier, others, rival))
+    placed, goes_left = frontier, challenge.goes_left
+    if challenge.stays is not None and challenge.stays.any():
+        placed = Frontier(frontier.training, frontier.sets.keeping(~challenge.stays))
+        goes_left = goes_left[~challenge.stays]
+    error = lead_error(placed, goes_left, _sides_of(placed, others, rival))
     strength = np.divide(margin, error, out=np.where(margin < 0, -np.inf, np.inf), where=error > 0)
     return Margins(
         others=others,

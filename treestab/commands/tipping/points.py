@@ -75,9 +75,10 @@ class Points:
         self._pace = Pace(probe.finest, 2 * float(np.ptp(values)), growth=0.25)
 
         has_formula = probe.has_formulas
-        self.solver = Solver(probe, self._room) if has_formula and loss.is_quadratic else None
+        self.lines = Solver(probe, self._room) if has_formula and loss.is_quadratic else None
+        self._solver = self.lines if self.lines and self.lines.is_affordable else None
         self._curves: Curves | None = None
-        if has_formula and loss.by_sums and not self.solver:
+        if has_formula and loss.by_sums and not self._solver:
             self._curves = SumCurves(probe, loss.by_sums)
         elif has_formula and loss.predicts_median:
             self._curves = MedianCurves(probe)
@@ -126,10 +127,10 @@ class Points:
         by_formula = self._overtaking(brackets.room, top)
         guess: Floats | None = self._likely_first() if by_formula is None else by_formula.far
         probe, refits = self._probe, self._probe.affordable_refits
-        if by_formula and (self.solver or (self._curves and self._curves.is_exact)):
+        if by_formula and (self._solver or (self._curves and self._curves.is_exact)):
             is_nearer, guess = by_formula.far < brackets.far, None
             brackets.far[is_nearer] = by_formula.far[is_nearer]
-            self._is_solved |= is_nearer & bool(self.solver)
+            self._is_solved |= is_nearer & bool(self._solver)
             limit = np.minimum(np.minimum(brackets.far, brackets.cutoff(top)), brackets.room)
             np.maximum(
                 brackets.near, self._sure_to_stand(limit * ~self._is_refuted), out=brackets.near
@@ -145,12 +146,12 @@ class Points:
     def _overtaking(self, room: Floats, top: int | None) -> Brackets | None:
         """When a target first leads, if there is a formula for it."""
         found = Brackets(np.zeros(room.shape), np.full(room.shape, np.inf), room)
-        if self.solver:
+        if self._solver:
             rows = np.flatnonzero(room.any(axis=0)).tolist()
             if top:
-                rows = self.solver.nearest(top + int(self._is_refuted.sum()))
+                rows = self._solver.nearest(top + int(self._is_refuted.sum()))
             for row in rows:
-                distances = np.array([self.solver.distance(row, way) for way in (-1, 1)])
+                distances = np.array([self._solver.distance(row, way) for way in (-1, 1)])
                 found.far[:, row] = np.where(distances <= self._room[:, row], distances, np.inf)
         elif self._curves:
             found.near[:] = np.where(self._is_refuted, np.inf, self._safe)
@@ -163,7 +164,7 @@ class Points:
     def _sure_to_stand(self, limit: Floats) -> Floats:
         """How far, up to a limit, the winner gains enough to be neither stopped nor pruned."""
         probe, model = self._probe, self._probe.whole_tree.model
-        if self.solver and not (model.cp or model.ccp_alpha or model.min_decrease):
+        if self._solver and not (model.cp or model.ccp_alpha or model.min_decrease):
             return limit  # the solver allows for --min-gain
         loss = probe.fitted.training.loss.by_sums
         curves = self._curves or (loss and SumCurves(probe, loss, winner_only=True))

@@ -70,7 +70,7 @@ def tipping(fitted: Fitted, asked: Tipping, position: int | None) -> TippingResu
         )
         only = None if position is None else int(np.searchsorted(probe.positions, position))
         (rows, is_nearest), tried = points.find(only), len(probe) if only is None else 1
-        promise = guarantee(points.solver) if points.solver else None
+        promise = guarantee(points.lines) if points.lines else None
     elif position is not None or asked.min is not None or asked.max is not None:
         raise InputError(
             "A class has no tipping point, so --row, --min and --max do not apply. Try `treestab "

@@ -6,6 +6,7 @@ raises the bounds of the other rows too.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from treestab.tree.losses.base import TIE
 from treestab.work import in_parallel, report_progress
 
 DIRECTIONS = (-1, 1)
+MOST_LEVELS = 1500
 GHOST = np.iinfo(np.int64).max  # the precedence of a line that must lose every tie
 
 
@@ -50,11 +52,21 @@ class Solver:
         self._share = probe.fitted.model.min_gain + TIE
         self._loss = float(probe.challenge.frontier.summary.loss[0])
         self._solved: dict[tuple[int, int], float] = {}
-        # By direction: a bound for each numeric ordering, and one for all else.
-        self._ordering_bounds = {
-            direction: self._numeric_bounds(direction) for direction in DIRECTIONS
-        }
-        self._other_bounds = {direction: self._level_bounds(direction) for direction in DIRECTIONS}
+
+    @cached_property
+    def _ordering_bounds(self) -> dict[int, dict[int, Floats]]:
+        """By direction and numeric ordering: for each row, an amount within which none tips."""
+        return {direction: self._numeric_bounds(direction) for direction in DIRECTIONS}
+
+    @cached_property
+    def _other_bounds(self) -> dict[int, Floats]:
+        """By direction: the same for the categorical orderings and --min-gain together."""
+        return {direction: self._level_bounds(direction) for direction in DIRECTIONS}
+
+    @property
+    def is_affordable(self) -> bool:
+        """Each level has lines of its own, so the work grows as the square of their number."""
+        return all(len(levels) <= MOST_LEVELS for levels in self.categorical)
 
     def _least_gain(self, rows: int | slice, direction: int) -> LeastGain:
         weight, residual = self.terms.by_row[:2, rows]

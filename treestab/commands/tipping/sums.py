@@ -155,7 +155,8 @@ class SumCurves(Curves):
         """By row; infinite where its side could not give the amount up."""
         own = self._revised(self._winner, amount)
         merit = self._loss.score(own) + self._loss.score(self._winner)[::-1]
-        return np.where(self._loss.can_be(own), merit, np.inf)[self.probe.goes_left.astype(np.intp)]
+        by_side = np.where(self._loss.can_be(own), merit, np.inf)
+        return np.asarray(np.where(self.probe.goes_left, by_side[1], by_side[0]))
 
     def safe_distances(self, direction: int, room: Floats, enough: int) -> Floats:
         def best_target(amount: float) -> Floats:
