@@ -205,3 +205,6 @@ def test_an_old_version_is_suspected_first_where_there_are_gaps(monkeypatch):
     monkeypatch.setattr("sklearn.__version__", "1.7.2")
     with pytest.raises(treestab.InputError, match=r"1\.7 does not always .* missing values"):
         treestab.fit(table, like=estimator)
+    with pytest.raises(treestab.InputError, match=r"1\.8 or later") as refusal:
+        treestab.fit(table.assign(y=STEPS["y"] + 1), like=estimator)
+    assert "response" not in str(refusal.value)

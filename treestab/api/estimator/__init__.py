@@ -106,7 +106,7 @@ class Estimator:
                     "being fitted, can also cause this"
                 )
             if fault := shipped.known_fault():
-                reason = f"{fault}. If that does not help, the data may differ: {reason}"
+                reason = f"{fault}, and make sure that this is its training data"
             raise InputError(f"The estimator's tree does not match this data: {reason}. {CLONE}")
         fitted = shipped.fit(training)
         if difference := shipped.first_difference(fitted):

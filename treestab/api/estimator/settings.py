@@ -106,6 +106,7 @@ def _class_weights(tree: Any, response: Column) -> dict[str, float]:
     given = getattr(tree, "class_weight", None)
     if given is None:
         return {}
+    codes: Ints
     if given == "balanced":
         known = response.values[~np.isnan(response.values)].astype(np.intp)
         codes, counts = np.unique(known, return_counts=True)
