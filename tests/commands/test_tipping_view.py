@@ -41,3 +41,10 @@ def test_a_point_far_outside_the_data_is_called_so():
     assert "lies far outside the data" in said(result)
     (row,) = result.to_dict()["rows"]
     assert row["up"]["far_outside"]
+
+
+def test_squared_loss_is_not_blamed_for_a_missing_guarantee(folder):
+    result = replace(treestab.tipping("data.csv"), guarantee=None)
+    assert "No safe margin is proved here" in said(result)
+    result = treestab.tipping("data.csv", loss="absolute", top=1)
+    assert "only under squared loss" in said(result)

@@ -23,8 +23,13 @@ from treestab.render.wording import (
     told_apart,
     verb,
 )
+from treestab.tree.losses import loss_for
 
 TIPS = {"flip": "flips", "nudge": "moves", "column": "changes column"}
+NO_PROOF = (
+    "No safe margin is proved here. The proof does not cover rows that follow surrogates, a split "
+    "that saves nothing, or a column with very many levels."
+)
 
 
 def body(result: TippingResult, full: bool) -> Iterator[Block]:
@@ -166,8 +171,10 @@ def omission(result: TippingResult) -> Paragraph:
 
 
 def guarantee(result: TippingResult) -> Paragraph:
-    if result.guarantee is None:
+    if result.guarantee is None and not loss_for(result.model).is_quadratic:
         return Paragraph("A safe margin can be proved only under squared loss.", "quiet")
+    if result.guarantee is None:
+        return Paragraph(NO_PROOF, "quiet")
     if not (radius := result.guarantee.radius):
         reason = (
             "another partition ties with it" if result.guarantee.exact else "none could be proved"
