@@ -84,6 +84,23 @@ def test_loo(loss, seed):
         assert actual["max_shift"] == close(reference.largest_shift(original, tree, others), scale)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_the_table_of_candidates(seed):
+    frame, options = table(seed, LOSSES[seed % len(LOSSES)], 12)
+    slow = reference.Reference(frame, options)
+    root, found = slow.grow(slow.rows), treestab.fit(frame, **options).to_dict()["candidates"]
+    assert (found is None) == (root.split is None)
+    expected = {
+        (each.column, each.threshold, each.levels, each.missing): each for each in root.candidates
+    }
+    for listed in found["splits"] if found else ():
+        split = listed["split"]
+        key = split["column"], split["threshold"], split["levels"] and frozenset(split["levels"])
+        own = expected.get((*key, split["missing"])) or expected[*key, None]
+        losses = [slow.loss(own.left), slow.loss(own.right)]
+        assert [listed["left_loss"], listed["right_loss"]] == close(losses, root.loss)
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_perturb(seed):
     frame, options = table(2000 + seed, "squared", 40)

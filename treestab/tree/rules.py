@@ -79,13 +79,14 @@ class Predictors:
 def route(
     cells: Array, threshold: Array, order: Ints | None, moved: Ints | None, orders: LevelOrders
 ) -> tuple[Array, Bools]:
-    """The one router. All arguments but the last have an entry for each row, or are None for NONE.
+    """The one router. All arguments but the last broadcast to the rows, or are None for NONE.
 
     Returns each row's *place*, and whether that is at most the threshold. A number is its own
     place, and a level's is its place in the order, where 0 means that the node never saw it.
     """
     if order is None:
         return cells, cells <= threshold
+    order = np.broadcast_to(order, cells.shape)
     places, levels = cells.copy(), np.flatnonzero(order != NONE)
     at = order.take(levels) + cells.take(levels).astype(np.intp)
     places[levels] = orders.places.take(at, mode="clip")
