@@ -113,3 +113,14 @@ def test_rows_with_the_same_outcome_share_a_line(folder):
     for alike in result.alike:
         assert len(lines.loc[alike, ["change", "node"]].drop_duplicates()) == 1
     assert [each.tolist() for each in treestab.loo("data.csv", top=2).alike] == [[4, 5], [1]]
+
+
+def test_a_long_list_of_levels_is_not_repeated_for_every_row(monkeypatch):
+    frame = pd.DataFrame({"code": [f"c{row % 20}" for row in range(60)], "y": np.arange(60) % 2})
+    result = treestab.loo(frame, categorical="code")
+    assert len(result.to_dict()["rows"][0]["first_split"]["levels"]) == 10
+    monkeypatch.setattr("treestab.render.export.loo.MOST_LEVELS", 599)
+    split = result.to_dict()["rows"][0]["first_split"]
+    assert split["levels"] == []
+    assert split["rule"].endswith("and 4 more}")
+    assert result.to_frame()["first_split"][0] == split["rule"]

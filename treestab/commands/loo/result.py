@@ -1,8 +1,8 @@
 """`loo`: which single rows, or groups of rows, the tree depends on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -73,14 +73,16 @@ class LooResult(Result):
     def alike(self) -> tuple[Ints, ...]:
         """The `top` outcomes, each with all the omissions that have it. Both come worst first."""
         found: list[Ints] = []
-        remaining = self.ranked
+        remaining, condition = self.ranked, cache(self._condition)
         while len(remaining) and len(found) < self.top:
-            is_alike = self._have_outcome_of(int(remaining[0]), remaining)
+            is_alike = self._have_outcome_of(int(remaining[0]), remaining, condition)
             found.append(remaining[is_alike])
             remaining = remaining[~is_alike]
         return tuple(found)
 
-    def _have_outcome_of(self, omission: int, others: Ints) -> Bools:
+    def _have_outcome_of(
+        self, omission: int, others: Ints, condition: Callable[[int], object]
+    ) -> Bools:
         """The same split takes over at the same node; or none does, and the shifts are equal."""
         outcomes = self.outcomes
         is_alike = np.ones(len(others), dtype=bool)
@@ -91,16 +93,17 @@ class LooResult(Result):
                 is_alike &= np.isclose(shift[others], shift[omission], rtol=1e-6, atol=0)
             return is_alike
 
-        def condition(omission: int) -> object:
-            split = self.split_without(omission, CHANGED_SPLIT)
-            if split is None:
-                return None
-            return split.column, split.threshold, split.levels, split.saw_missing and split.missing
-
-        candidates, wanted = others[is_alike], condition(omission)
-        examples, which = self.distinct_splits(candidates, CHANGED_SPLIT)
-        is_alike[is_alike] = np.array([condition(each) == wanted for each in examples])[which]
+        examples, which = self.distinct_splits(others[is_alike], CHANGED_SPLIT)
+        matches = [condition(each) == condition(omission) for each in examples.tolist()]
+        is_alike[is_alike] = np.array(matches)[which]
         return is_alike
+
+    def _condition(self, omission: int) -> object:
+        """What the split that takes over asks of a row. Thousands of levels are kept as a hash."""
+        if (split := self.split_without(omission, CHANGED_SPLIT)) is None:
+            return None
+        missing = split.missing if split.saw_missing else None
+        return split.column, split.threshold, hash(split.levels), missing
 
     @property
     def second_table(self) -> Records | None:

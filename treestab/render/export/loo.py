@@ -1,9 +1,11 @@
 """`loo` as JSON and CSV."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from treestab.analysis.splits import Split
 from treestab.arrays import Array
 from treestab.commands.loo.at import NewRows
 from treestab.commands.loo.outcomes import Outcomes
@@ -14,6 +16,19 @@ from treestab.render.export.parts import Json, json_values, objects, row_objects
 from treestab.render.export.tree import split_json, tree_json
 from treestab.render.views.loo import error_unit
 from treestab.render.wording import rule
+
+MOST_LEVELS = 5_000_000  # in all the rows' first splits together
+
+
+def _is_listed(result: LooResult, split: Split | None) -> bool:
+    """Whether its levels are. Postcodes, listed for every row, would grow as the rows squared."""
+    return split is None or len(split.levels or ()) * len(result.data) <= MOST_LEVELS
+
+
+def _first_split_json(result: LooResult, split: Split | None) -> Json | None:
+    if split is None or _is_listed(result, split):
+        return split_json(split)
+    return {**(split_json(replace(split, levels=())) or {}), "rule": rule(split)}
 
 
 def _figures(outcomes: Outcomes) -> Columns:
@@ -30,7 +45,7 @@ def _figures(outcomes: Outcomes) -> Columns:
 def body(result: LooResult) -> Json:
     outcomes = result.outcomes
     examples, which = result.distinct_splits(np.arange(len(outcomes)))
-    splits = [split_json(result.split_without(omission)) for omission in examples.tolist()]
+    splits = [_first_split_json(result, split) for split in map(result.split_without, examples)]
     columns = {
         "change": texts(CHANGES, outcomes.change),
         "node": paths(result.tree, outcomes.node),
@@ -98,7 +113,8 @@ def table(result: LooResult) -> Columns:
         }
     outcomes, omission = result.outcomes, result.omission_of_row
     examples, which = result.distinct_splits(np.arange(len(outcomes)))
-    rules = [rule(result.split_without(example), full=True) for example in examples.tolist()]
+    splits = map(result.split_without, examples)
+    rules = [rule(split, full=_is_listed(result, split)) for split in splits]
     return {
         **identify(result.data),
         **({"group": texts(result.groups, omission)} if result.groups else {}),
