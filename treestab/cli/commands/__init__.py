@@ -1,7 +1,6 @@
 """A module for each command: its help, its own options, and what little it does for itself."""
 
 from importlib import import_module
-from importlib.util import find_spec
 
 from treestab.cli.runner import Command
 
@@ -18,6 +17,4 @@ NAMES = (
     "update",
     "report",
 )
-COMMANDS: list[Command] = [
-    import_module(f"{__name__}.{name}").COMMAND for name in NAMES if find_spec(f"{__name__}.{name}")
-]
+COMMANDS: list[Command] = [import_module(f"{__name__}.{name}").COMMAND for name in NAMES]
