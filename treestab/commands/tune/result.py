@@ -137,8 +137,19 @@ def _judge(
         losses, ruled_out = trees.held_out(position)
         error = ratio_of_sums(losses, weights, folds)
         skill = ratio_of_sums(by_one_leaf - losses, by_one_leaf, folds)
-        shift = trees.shift(position)
-        candidates.append(Candidate(*trial, *error, *skill, shift, ruled_out))
+        candidate = Candidate(
+            settings=trial.settings,
+            model=trial.model,
+            leaves=trial.leaves,
+            depth=trial.depth,
+            error=error.value,
+            se=error.se,
+            skill=skill.value,
+            skill_se=skill.se,
+            shift=trees.shift(position),
+            ruled_out=ruled_out,
+        )
+        candidates.append(candidate)
 
     by_size = sorted(
         range(len(candidates)), key=lambda each: (candidates[each].leaves, candidates[each].error)

@@ -144,7 +144,7 @@ def _interchangeable(tree: TreeView) -> Answer:
         elif close:
             uncertain.append(short(node.split.column))
     if not swaps and not uncertain:
-        return Answer(question, "None", "Each real split is clearly ahead of its rival.", "good")
+        return Answer(question, "None", "No real split has a close rival.", "good")
     names = listing(list(dict.fromkeys(uncertain)), MOST_NAMED)
     sentences = ["Either would serve."] if swaps else []
     sentences += [f"The exact cut is uncertain on {names}."] if uncertain else []
