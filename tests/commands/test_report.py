@@ -180,7 +180,7 @@ def test_rows_with_the_same_outcome_are_drawn_once(folder):
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_awkward_tables_give_a_page(loss):
-    for seed in (1, 2):
+    for seed in range(3):
         frame, options = awkward(seed, loss, 16, sizes=seed == 2)
         page = treestab.report(frame, replicates=5, folds=2, top=2, **options).to_html()
         assert not re.search(r"\b(nan|inf)\b", page)

@@ -127,7 +127,9 @@ def revisions(result: TippingResult, full: bool) -> Iterator[Block]:
         yield Paragraph("A class has no tipping point.")
         return
     has_floor = result.asked.min is None and result.lowest is not None
-    floor = "No response is negative, so none is revised below 0; --min -inf allows it." * has_floor
+    floor = (
+        "No response is negative, so none is revised below 0. A lower --min allows it." * has_floor
+    )
     if not (lines := distinct_revisions(result, full)):
         is_bounded = result.asked.min not in (None, -math.inf) or result.asked.max is not None
         rows = "this row" if result.rows else "any one row"
