@@ -1,22 +1,23 @@
 """`python -m benchmarks [SECTION...] [FILE.csv...]`: treestab beside its peers, in one run.
 
 Each file named is timed as real data, with its last column as the response. If it has a column
-`exposure`, it is also timed under Poisson loss.
+`exposure`, it is also timed under Poisson loss. If it is datacar.csv, the sections `refits` and
+`review` use it in place of their made-up motor table.
 """
 
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import treestab
-from benchmarks import reading
+from benchmarks import reading, refits, review, tune, update
 from benchmarks.shapes import table
-from benchmarks.timing import TREESTAB, bootstrap_loop, flags, one_fit, process, rpart_fit, seconds
+from benchmarks.timing import TREESTAB, flags, one_fit, process, rpart_fit, seconds
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
 USUAL = {"max_depth": 6, "min_leaf": 20, "min_gain": 0}
@@ -46,7 +47,7 @@ def against_a_fit(name: str, frame: pd.DataFrame, options: dict, *commands: str)
 
 def main(_: Path) -> Iterator[Line]:
     """100,000 x 20 at depth 6, against one scikit-learn fit"""
-    for kind in ("smooth", "noise", "claims"):
+    for kind in ("smooth", "noise", "claims", "weak claims"):
         yield from against_a_fit(kind, table(kind), USUAL, "fit", "loo", "tipping")
 
 
@@ -66,6 +67,7 @@ def losses(_: Path) -> Iterator[Line]:
     yield from against_a_fit("Gini", table("binary"), USUAL | {"loss": "gini"}, "fit", "loo")
     counts = USUAL | {"loss": "poisson", "exposure": "years"}
     yield from against_a_fit("Poisson", table("counts"), counts, "fit", "loo")
+    yield from against_a_fit("entropy", table("binary"), USUAL | {"loss": "entropy"}, "fit", "loo")
     yield from against_a_fit(
         "absolute, 20,000 rows", table("smooth", 20_000), USUAL | {"loss": "absolute"}, "fit", "loo"
     )
@@ -80,19 +82,6 @@ def scale(_: Path) -> Iterator[Line]:
         )
         peak = int(subprocess.check_output([sys.executable, "-c", MEMORY, kind])) / 1e6
         yield f"loo, {kind} (peak {peak:.2f} GB, with the table)", large, small
-
-
-def resampling(_: Path) -> Iterator[Line]:
-    """500 replicates, against a scikit-learn refit loop (extrapolated from 30)"""
-    for name, frame, options in (
-        ("20,000 x 20, depth 4", table("smooth", 20_000), {"max_depth": 4}),
-        ("diabetes.csv", pd.read_csv(SAMPLES / "diabetes.csv"), {}),
-    ):
-        yield (
-            name,
-            seconds(partial(treestab.resample, frame, **options)),
-            bootstrap_loop(frame, options, 500),
-        )
 
 
 def refreshing(_: Path) -> Iterator[Line]:
@@ -123,7 +112,7 @@ def commands(folder: Path) -> Iterator[Line]:
                 "loo",
                 "loo --format=json",
             ),
-            *("loo --format=csv", "tipping", "resample", f"diff {path}", "report"),
+            *("loo --format=csv", "tipping", "resample", "tune", f"diff {path}", "report"),
         ):
             command, *rest = line.split(" ", 1 if str(path) in line else -1)
             label = line.removesuffix(f" {path}")
@@ -163,14 +152,25 @@ def show(title: str | None, lines: Iterator[Line]) -> None:
         print(f"{name:46}{ours:9.3f}s{theirs:9.3f}s{ours / theirs:8.2f}", flush=True)
 
 
+def run(asked: list[str], folder: Path) -> None:
+    timed = (main, cliffs, losses, scale, refreshing, commands, rpart, files)
+    motor = next((path for path in asked if Path(path).name == "datacar.csv"), None)
+    sections: dict[str, Callable[[], None]] = {
+        **{each.__name__: partial(show, each.__doc__, each(folder)) for each in timed},
+        "refits": partial(refits.main, motor),
+        "review": partial(review.main, motor),
+        "tune": tune.main,
+        "update": update.main,
+    }
+    for name in asked or sections:
+        if name in sections:
+            sections[name]()
+        elif Path(name).is_file():
+            show(name, real(folder, Path(name).resolve()))
+        else:
+            sys.exit(f"{name} is neither a file nor one of: {', '.join(sections)}")
+
+
 if __name__ == "__main__":
-    every = (main, cliffs, losses, scale, resampling, refreshing, commands, rpart, files)
-    sections = {section.__name__: section for section in every}
     with tempfile.TemporaryDirectory() as scratch:
-        for asked in sys.argv[1:] or sections:
-            if asked in sections:
-                show(sections[asked].__doc__, sections[asked](Path(scratch)))
-            elif Path(asked).is_file():
-                show(asked, real(Path(scratch), Path(asked).resolve()))
-            else:
-                sys.exit(f"{asked} is neither a file nor one of: {', '.join(sections)}")
+        run(sys.argv[1:], Path(scratch))

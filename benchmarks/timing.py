@@ -8,7 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -51,8 +50,8 @@ def peer(frame: pd.DataFrame, options: dict[str, Any]) -> tuple[Any, Any, Any, A
         "max_depth": options.get("max_depth", 3),
         "min_samples_leaf": options.get("min_leaf", 1),
     }
-    if (loss := options.get("loss")) == "gini":
-        tree = DecisionTreeClassifier(**settings)
+    if (loss := options.get("loss")) in ("gini", "entropy"):
+        tree = DecisionTreeClassifier(criterion=loss, **settings)
     else:
         tree = DecisionTreeRegressor(criterion=CRITERIA.get(loss, "squared_error"), **settings)
     return tree, x.to_numpy(float), y.to_numpy(), frame[weights].to_numpy() if weights else None
@@ -61,17 +60,6 @@ def peer(frame: pd.DataFrame, options: dict[str, Any]) -> tuple[Any, Any, Any, A
 def one_fit(frame: pd.DataFrame, options: dict[str, Any]) -> float:
     tree, x, y, weights = peer(frame, options)
     return seconds(lambda: tree.fit(x, y, sample_weight=weights))
-
-
-def bootstrap_loop(frame: pd.DataFrame, options: dict[str, Any], replicates: int) -> float:
-    """Refit and predict. At most 30 replicates are run, and the time is scaled up."""
-    (tree, x, y, _), rng = peer(frame, options), np.random.default_rng(0)
-
-    def loop() -> None:
-        for rows in rng.integers(len(y), size=(30, len(y))):
-            tree.fit(x[rows], y[rows]).predict(x)
-
-    return seconds(loop) * replicates / 30
 
 
 def rpart_fit(path: Path) -> float | None:
