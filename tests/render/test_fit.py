@@ -43,6 +43,8 @@ def test_surrogates_are_worded_as_conditions_for_going_left():
     agrees = (known["left"] >= surrogate["threshold"]) == (known["age"] <= 150)
     assert surrogate["agreement"] == pytest.approx(agrees.mean())
     assert f"surrogates: {surrogate['rule']} ({agrees.mean():.0%} agree)" in repr(result)
+    whole = result.to_text(full=True)
+    assert "Left SSE" not in whole and "on the rows that have its column" in " ".join(whole.split())
 
 
 @pytest.mark.parametrize(("rows", "is_stopped"), [(65, False), (66, True)])

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from treestab.analysis.candidates import Candidate, CandidateTable
 from treestab.analysis.view import TreeView
 from treestab.commands.fit import FitResult
@@ -92,7 +94,13 @@ def candidates(result: FitResult, table: CandidateTable, full: bool) -> Grid:
         return ", ".join(name for name, other in others.items() if same == rule(other, full=True))
 
     # Among many candidates the losses all begin with the same digits, and the gain says more.
-    shows_losses = table.is_whole or full
+    # Where gaps are skipped, the losses of two columns are sums over different rows.
+    skips_gaps = result.model.uses_surrogates and any(
+        np.isnan(column.values).any() for column in result.data.predictors
+    )
+    shows_losses = (table.is_whole or full) and not skips_gaps
+    notes = [] if table.is_whole else ["The best few, and the best of each column."]
+    notes += ["Each is scored on the rows that have its column."] if skips_gaps else []
     digits = wording.EXACT_DIGITS if len(result.data) <= wording.WORKED_BY_HAND else wording.DIGITS
 
     def figures(each: Candidate) -> list[float]:
@@ -115,5 +123,5 @@ def candidates(result: FitResult, table: CandidateTable, full: bool) -> Grid:
         f"l{'r' * len(headers)}rrw",
         cells,
         ["strong" if each.is_winner else "plain" for each in table.candidates],
-        "" if table.is_whole else "The best few, and the best of each column.",
+        " ".join(notes),
     )
