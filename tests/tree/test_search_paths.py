@@ -65,8 +65,9 @@ def test_counting_agrees_with_sorting(loss, seed, monkeypatch):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_screening_changes_nothing(kind, monkeypatch):
-    frame = table(kind, 3000, 8)
-    options = {"max_depth": 4, "weight": "w" if kind == "weights" else None}
+    frame, loss = table(kind, 3000, 8), {"claims": "tweedie", "weights": "gamma"}.get(kind)
+    options = {"max_depth": 4, "weight": "w" if kind == "weights" else None, "loss": loss}
+    frame["y"] = frame["y"].abs() if loss else frame["y"]
     monkeypatch.setattr(screen, "ROWS_PER_BIN", 2)
     monkeypatch.setattr(screen, "FEWEST_ORDERINGS", 2)
     screened = findings(frame, options)
@@ -76,10 +77,12 @@ def test_screening_changes_nothing(kind, monkeypatch):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("bits", "min_leaf"), [(4, 1), (7, 20), (11, 3)])
-def test_the_screen_bounds_every_cut_and_every_omission(kind, bits, min_leaf):
-    whole, each_omitted = whole_and_each_omitted(
-        prepared(table(kind, 400, 5, bits), "squared", min_leaf)
-    )
+@pytest.mark.parametrize("loss", ["squared", "poisson", "tweedie", "gamma"])
+def test_the_screen_bounds_every_cut_and_every_omission(kind, bits, min_leaf, loss):
+    frame = table(kind, 400 if loss == "squared" else 150, 5, bits)
+    if loss != "squared":
+        frame["y"] = frame["y"].abs() + 1e-9 * (loss == "gamma")
+    whole, each_omitted = whole_and_each_omitted(prepared(frame, loss, min_leaf))
     gain, bound = screen.Screen(whole, bits).bounds(np.arange(len(whole.training.orderings)))
     assert (gain[:, 0] >= best_by_ordering(whole)).all()
     assert (bound[:, 0] >= best_by_ordering(each_omitted)).all()

@@ -106,6 +106,21 @@ class Gains(NamedTuple):
     admitted: Bools | None = None  # the cuts that the loss itself allows, if not all
 
 
+class Bins(NamedTuple):
+    """What is known of the cuts inside bins of neighbouring values: (orderings, nodes, bins).
+
+    Weights and residuals are those of `Statistics`. The last three fields are (nodes, 1).
+    """
+
+    before: Floats  # the weight of the earlier bins
+    weight: Floats
+    highest: Floats  # the most that the residuals on a cut's left can sum to
+    deepest: Floats  # and the most that they can sum to below 0
+    whole: Floats  # the node's weight
+    lightest_leaf: Floats
+    furthest_below: Floats  # the largest residual downwards, per unit of weight
+
+
 class LevelKeys(NamedTuple):
     """What levels are ordered by."""
 
@@ -136,6 +151,7 @@ class Loss(ABC):
     takes_exposure = False
     default_power: float | None = None  # for a loss that takes --power
     is_quadratic = False  # whether a gain is the square of something linear in the responses
+    is_screened = False  # whether its first term is the only residual, and it has `bound_bins`
     impurity_scale = 1.0  # our loss per unit of scikit-learn's weighted impurity
     sums_as_integers = True  # false if a sum must keep the digits of its very smallest terms
 
@@ -198,6 +214,13 @@ class Loss(ABC):
     @abstractmethod
     def slope(self, target: Floats, prediction: Floats) -> Floats:
         """The derivative of `row_loss` in each component of the prediction."""
+
+    def bound_bins(self, bins: Bins, extremes: Extremes | None) -> tuple[Floats, Floats]:
+        """For a loss that `is_screened`: the most that a cut in each bin can gain.
+
+        The second array allows for any one omission too, if there are `extremes`.
+        """
+        raise NotImplementedError
 
     def furthest(self, terms: Floats, groups: Groups) -> Floats:
         """How far the residuals among each group's terms go upwards, and downwards: (2, groups)."""

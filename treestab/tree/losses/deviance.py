@@ -14,17 +14,19 @@ from abc import abstractmethod
 import numpy as np
 
 from treestab.arrays import Bools, Floats, Groups, ratio
-from treestab.tree.losses.base import CANCELLATION, Cases, Extremes, Statistics, Summary, Sums
+from treestab.tree.losses.base import CANCELLATION, Bins, Cases, Extremes, Statistics, Summary, Sums
 from treestab.tree.losses.mean import MeanLoss, centre
 
 SERIES_BELOW = 1e-3
 ROUNDING = 1e-14  # of an expectation
+SUMMED_ROUNDING = 1e-12  # of a node's expectation, in a sum over its rows
 
 
 class Deviance(MeanLoss):
     power: float
     lowest_response = 0.0
     sums_as_integers = False
+    is_screened = True
 
     @abstractmethod
     def _unit_saving(self, relative: Floats, sums: Sums) -> Floats:
@@ -78,23 +80,47 @@ class Deviance(MeanLoss):
         return rest, is_precise
 
     def bound(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
+        most_left, most_right = (
+            self._most_after_omission(side[0], side[0], side[1], -side[1], extremes)
+            for side in (left, right)
+        )
+        return np.maximum(most_left + self.score(right), self.score(left) + most_right)
+
+    def bound_bins(self, bins: Bins, extremes: Extremes | None) -> tuple[Floats, Floats]:
+        slack, after = SUMMED_ROUNDING * bins.whole, bins.whole - bins.before - bins.weight
+        # By side, left and right: the range of its expectation, and of its excess.
+        outside = np.array([bins.before, after])
+        least, most = np.maximum(outside - slack, bins.lightest_leaf), outside + bins.weight + slack
+        excess = np.array([bins.highest, bins.deepest]) + slack
+        above = self._score_of(least, excess)
+        below = self._most_below(least, most, excess[::-1], bins.furthest_below)
+        gain = (above + below[::-1]).max(axis=0)
+        if not extremes:
+            return gain, gain
+        raised = self._most_after_omission(least, most, excess, excess[::-1], extremes)
+        return gain, (raised + np.maximum(above, below)[::-1]).max(axis=0)
+
+    def _most_after_omission(
+        self, least: Floats, most: Floats, excess: Floats, shortfall: Floats, extremes: Extremes
+    ) -> Floats:
         """A side's score grows with the size of its excess, and as its expectation shrinks."""
-        (rise, fall), deepest = extremes.residuals, extremes.deviations[1]
+        rise, fall = extremes.residuals
+        least = np.maximum(least - extremes.heaviest, extremes.lightest)
+        return np.maximum(
+            self._score_of(least, np.maximum(excess + fall, 0)),
+            self._most_below(least, most, shortfall + rise, extremes.deviations[1]),
+        )
 
-        def score(expectation: Floats, excess: Floats) -> Floats:
-            amount = expectation * (1 - ROUNDING) + excess
-            return self.score([expectation, *self._terms(excess, amount)])
+    def _most_below(
+        self, least: Floats, most: Floats, shortfall: Floats, furthest: Floats
+    ) -> Floats:
+        """For a side that falls short, whose mean cannot sink below the node's lowest response."""
+        shortfall = np.clip(shortfall, 0, most * furthest)
+        return self._score_of(np.maximum(least, ratio(shortfall, furthest)), -shortfall)
 
-        def most(side: Sums) -> Floats:
-            expectation = np.maximum(side[0] - extremes.heaviest, extremes.lightest)
-            # No side's mean can sink below the node's lowest response.
-            shortfall = np.clip(rise - side[1], 0, side[0] * deepest)
-            return np.maximum(
-                score(expectation, np.maximum(side[1] + fall, 0)),
-                score(np.maximum(expectation, ratio(shortfall, deepest)), -shortfall),
-            )
-
-        return np.maximum(most(left) + self.score(right), self.score(left) + most(right))
+    def _score_of(self, expectation: Floats, excess: Floats) -> Floats:
+        amount = expectation * (1 - ROUNDING) + excess
+        return self.score([expectation, *self._terms(excess, amount)])
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
         y, mean = np.broadcast_arrays(target[0], np.maximum(prediction[0], 0))

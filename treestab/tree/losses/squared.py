@@ -4,6 +4,7 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats, Groups, ratio
 from treestab.tree.losses.base import (
+    Bins,
     Cases,
     Extremes,
     Gains,
@@ -20,7 +21,7 @@ SKEW = 4  # residuals that go this many times as far one way as the other get a 
 
 
 class Squared(MeanLoss):
-    is_quadratic = True
+    is_quadratic = is_screened = True
     words = Words(
         name="squared loss",
         total="SSE",
@@ -78,7 +79,25 @@ class Squared(MeanLoss):
     def bound(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
         lighter, whole = np.minimum(left[0], right[0]), left[0] + right[0]
         is_up = (left[1] * right[0] > right[1] * left[0]) == (left[0] <= right[0])
-        return bound_on_range(np.maximum(gain, 0), is_up, lighter, lighter, whole, extremes)
+        return _raised(np.maximum(gain, 0), is_up, *_leverage(lighter, lighter, whole, extremes))
+
+    def bound_bins(self, bins: Bins, extremes: Extremes | None) -> tuple[Floats, Floats]:
+        whole, through = bins.whole, bins.before + bins.weight
+        # The least that the lighter side can weigh.
+        least = np.maximum(np.minimum(bins.before, whole - through), bins.lightest_leaf)
+        least = np.minimum(least, whole / 2)
+        balance = whole / (least * (whole - least))
+        gain = np.square(np.maximum(bins.highest, bins.deepest)) * balance
+        if not extremes:
+            return gain, gain
+        # The lighter side's own residual, up and down. In the middle bin, either side may be it.
+        on_left = np.array([bins.highest, bins.deepest])
+        lead = np.maximum(
+            on_left * (2 * bins.before <= whole), on_left[::-1] * (2 * through >= whole)
+        )
+        is_up = np.array([True, False]).reshape(2, 1, 1, 1)
+        leverage = _leverage(least, np.minimum(least + bins.weight, whole / 2), whole, extremes)
+        return gain, _raised(np.square(lead) * balance, is_up, *leverage).max(axis=0)
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
         return squared_norm(target - prediction)
@@ -94,20 +113,12 @@ def squared_norm(components: Sums) -> Floats:
     return total
 
 
-def bound_on_range(
-    gain: Floats, is_up: Bools, least: Floats, most: Floats, whole: Floats, extremes: Extremes
-) -> Floats:
-    """`Squared.bound` for cuts whose lighter side weighs from `least` to `most` of `whole`.
-
-    `is_up` says whether that side has the higher mean.
-    """
-    return _raised(gain, is_up, *_leverage(least, most, whole, extremes))
-
-
 def _leverage(
     least: Floats, most: Floats, whole: Floats, extremes: Extremes
 ) -> tuple[Floats, list[Floats]]:
     """The terms of `sqrt(new gain) <= sqrt(gain) * stretch + boost`.
+
+    The lighter side weighs from `least` to `most` of `whole`.
 
     Omitting a row of weight w and residual r from a side of weight W takes a root gain g to at
     most (g sqrt(W) + |r|) / sqrt(W - w), which is largest on the lighter side. There is one
@@ -138,6 +149,7 @@ def _leverage(
 
 
 def _raised(gain: Floats, is_up: Bools, stretch: Floats, boosts: list[Floats]) -> Floats:
+    """The bound, where `is_up` says whether the lighter side has the higher mean."""
     bound = np.sqrt(gain)
     bound *= stretch
     if len(boosts) == 1:

@@ -14,7 +14,7 @@ from treestab.tree.training import Frontier
 CACHE_CELLS = 1 << 18  # the most in any one array of a scan
 CHEAP_PADDING = 1 << 16  # cells that cost about as much to scan as another batch does
 LONG_NODE = 512  # from this many rows, a node is quicker to copy whole than entry by entry
-INTEGER_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
+EVEN_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
 
 
 def like_sized(sizes: Ints, orderings: int, least_width: int) -> Iterator[Ints]:
@@ -60,6 +60,7 @@ class Batch:
         self.rows = rows.astype(np.intp, copy=False)
         self.is_large = self.rows.size > CACHE_CELLS // 32  # enough to share among threads
         self.extremes = extremes.take(nodes) if extremes else None
+        self.has_even_weights = True
         self.statistics = self._statistics()
 
     def _padded(self, per_entry: Array, padding: int = 0) -> Array:
@@ -97,13 +98,14 @@ class Batch:
         return last[1]
 
     def _statistics(self) -> PaddedStatistics:
-        (weight, terms), as_integers = self.frontier.statistics, self.training.loss.sums_as_integers
+        weight, terms = self.frontier.statistics
         if weight is self.frontier.sets.copies:  # then counting the rows will weigh them
             weight = None
         if weight is not None:
             weight = self._padded(weight)
             lightest = weight.min(axis=-1, where=self.is_filled, initial=np.inf)
-            as_integers &= bool((weight.sum(axis=-1) < INTEGER_RANGE * lightest).all())
+            self.has_even_weights = bool((weight.sum(axis=-1) < EVEN_RANGE * lightest).all())
+        as_integers = self.training.loss.sums_as_integers and self.has_even_weights
         return PaddedStatistics(
             None if weight is None else Term(weight, as_integers),
             [Term(values, as_integers) for values in self._padded(terms)],
