@@ -93,3 +93,6 @@ def test_an_error_speaks_the_language_of_its_caller(cli):
     with pytest.raises(treestab.InputError, match=r"^max_depth= must be a whole number"):
         treestab.fit("data.csv", max_depth=-1)
     assert "--max-depth must be a whole number" in cli("fit data.csv --max-depth -1").said
+    with pytest.raises(treestab.InputError) as raised:
+        treestab.fit("data.csv").predict(pd.DataFrame({"x": ["1", "2", "three"]}))
+    assert "--na" in raised.value.as_flags and "na=" in str(raised.value)

@@ -16,6 +16,7 @@ from treestab.errors import CheckFailed
 from treestab.options.gates import Gates
 from treestab.options.model import Model
 from treestab.options.reading import Reading
+from treestab.options.spelling import errors_in_python
 from treestab.tree.losses import loss_for, needs_of
 from treestab.tree.losses.base import Words
 
@@ -139,8 +140,9 @@ class Result:
 
     def read_rows(self, source: Source) -> Records:
         """New rows, read and preprocessed as the data was, ready to be sent down the tree."""
-        table = self.preprocess(source) if self.preprocess else source
-        return load_records(table, self.data, self.reading, needs_of(self.model))
+        with errors_in_python(source):
+            table = self.preprocess(source) if self.preprocess else source
+            return load_records(table, self.data, self.reading, needs_of(self.model))
 
     @property
     def has_id(self) -> bool:

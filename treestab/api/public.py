@@ -5,21 +5,20 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, get_args
 
 import numpy as np
 
-from treestab.errors import InputError
 from treestab.options.declare import Declaration, declarations
 from treestab.options.gates import Gates, fail_on_of, judges
 from treestab.options.model import Model
 from treestab.options.reading import Reading
 from treestab.options.running import Running
-from treestab.options.spelling import in_python
+from treestab.options.spelling import errors_in_python, in_python
 
 Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
+TYPES_OF_TEXT = {"FILE": "path", "ROW": "int or str", "AMOUNT": "float or str"}  # by placeholder
 
 # What no declaration says, because it is not true of the command line.
 IN_THE_LIBRARY = {
@@ -58,16 +57,8 @@ def public(
         def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
             for name, value in keywords.items():
                 keywords[name] = value.item() if isinstance(value, np.generic) else value
-            try:
+            with errors_in_python(*arguments, *keywords.values()):
                 return function(*arguments, **keywords)
-            except InputError as error:
-                names = [
-                    str(each)
-                    for each in (*arguments, *keywords.values())
-                    if isinstance(each, str | Path)
-                ]
-                error.args = (in_python(error.as_flags, verbatim=names),)
-                raise
 
         signature = inspect.signature(function)
         parameters = list(_spelled_out(signature, function.__name__, declared))
@@ -119,7 +110,5 @@ def _type_of(declaration: Declaration) -> str:
         case type() as kind:
             one = kind.__name__
         case placeholder:
-            one = {"FILE": "path", "ROW": "int or str", "AMOUNT": "float or str"}.get(
-                placeholder, "str"
-            )
+            one = TYPES_OF_TEXT.get(placeholder, "str")
     return f"{one}, or a list of them" if declaration.repeatable else one

@@ -1,13 +1,16 @@
 """Messages name options as flags. For the library, this spells them as keywords."""
 
+import os
 import pkgutil
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import is_dataclass
 from functools import cache
 from importlib import import_module
 
 import treestab.options
+from treestab.errors import InputError
 from treestab.options.declare import Declaration, declarations
 
 # Where the command line has a flag, and a result has a method.
@@ -45,6 +48,17 @@ def in_python(message: str, verbatim: Iterable[str] = ()) -> str:
     kept = [re.escape(text) for text in verbatim if re.search(_FLAG, text)]
     methods = f"(?P<method>{'|'.join(METHODS)})\\b"
     return re.sub("|".join([*kept, _QUOTED, methods, _FLAG + _VALUE]), respelled, message)
+
+
+@contextmanager
+def errors_in_python(*arguments: object) -> Iterator[None]:
+    """Respell any InputError. Text among the caller's `arguments` stays as it is."""
+    try:
+        yield
+    except InputError as error:
+        theirs = [str(each) for each in arguments if isinstance(each, str | os.PathLike)]
+        error.args = (in_python(error.as_flags, theirs),)
+        raise
 
 
 @cache
