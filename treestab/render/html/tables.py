@@ -90,13 +90,13 @@ def _axis(values: Sequence[float], ends: Sequence[float]) -> Axis:
 def influence_table(result: LooResult, full: bool) -> DrawnGrid:
     """A bar for each line, where omissions with the same outcome share one."""
     worst = result.influential.tolist() if full else [int(line[0]) for line in result.alike]
-    shifts, changes = result.outcomes.rms_shift[worst], result.outcomes.change[worst]
+    shifts, changes = result.outcomes.max_shift[worst], result.outcomes.change[worst]
     scale = Scale(Axis("", 0, float(shifts.max()) or 1))
     bars = [
         scale.between(0, shift, f"bar {CHANGES[change]}")
         for shift, change in zip(shifts, changes, strict=True)
     ]
-    return DrawnGrid(loo.influential(result, full), Markup(), bars, "Bars show the RMS shift.")
+    return DrawnGrid(loo.influential(result, full), Markup(), bars, "Bars show the largest shift.")
 
 
 def importance_table(result: ResampleResult, full: bool) -> DrawnGrid:
