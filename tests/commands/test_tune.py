@@ -106,6 +106,16 @@ def test_the_walk_is_the_pruning_path_of_scikit_learn(folder):
     assert {each.leaves for each in result.candidates} == sizes
 
 
+def test_a_fitted_model_is_the_users_own_tree_and_must_match_the_data():
+    frame = table("smooth", 200, 5)
+    x, y = frame.drop(columns="y"), frame["y"]
+    model = DecisionTreeRegressor(max_depth=3, min_samples_leaf=5).fit(x, y)
+    result = treestab.tune(x, y, like=model, folds=2)
+    assert result.candidates[result.own].leaves == model.get_n_leaves()
+    with pytest.raises(treestab.InputError):
+        treestab.tune(x, y[::-1].to_numpy(), like=model, folds=2)
+
+
 def test_a_fold_for_each_row_or_group_is_leave_one_out(steps):
     steps = steps.assign(site=[f"s{row % 7}" for row in range(60)])
     for how in ({"folds": 60}, {"group": "site"}):

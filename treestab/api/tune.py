@@ -72,8 +72,13 @@ def tune(
         raise InputError(f"own has {name!r}, which is not an option that is given as a list.")
     request = Request("tune", single | dict(own or {}), data)
     with request.working():
-        rows = request.load(data, y, group=group)
-        training, with_own = Training.prepare(rows, request.model), bool(own or request.gates.rules)
+        if isinstance(options.get("like"), str | None):
+            rows = request.load(data, y, group=group)
+            training = Training.prepare(rows, request.model)
+        else:  # a fitted model is checked against the data, and its choices at ties are followed
+            fitted = request.fit(data, y, group=group)
+            rows, training = fitted.data, fitted.training
+        with_own = bool(own or request.gates.rules)
         return request.complete(
             command.tune(rows, training, tuning, request.options, grid, with_own)
         )
