@@ -65,3 +65,9 @@ def test_reprs(folder):
     ]
     assert repr(tree.root.rival) == "<Split x <= 2.5: margin 1.0025, moves 2 rows>"
     assert [node.path for node in tree] == ["root", "L", "LL", "LR", "R"]
+
+
+def test_a_streamed_tree_is_the_same_json(folder, monkeypatch):
+    whole = treestab.fit("penguins.csv").to_dict()
+    monkeypatch.setattr("treestab.render.export.tree.MOST_INDENTED_NODES", 0)
+    assert treestab.fit("penguins.csv").to_dict() == whole

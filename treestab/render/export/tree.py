@@ -6,6 +6,8 @@ from treestab.analysis.view import Node, TreeView
 from treestab.render.export.parts import Json
 from treestab.render.wording import rule
 
+MOST_INDENTED_NODES = 2_000
+
 
 def split_json(split: Split | None) -> Json | None:
     if split is None:
@@ -23,7 +25,9 @@ def split_json(split: Split | None) -> Json | None:
 
 
 def tree_json(tree: TreeView) -> Json:
-    return {"nodes": [*map(_node_json, tree.nodes)]}
+    """A large tree's nodes are made one at a time, to be streamed."""
+    nodes = (_node_json(tree.node(index)) for index in range(len(tree)))
+    return {"nodes": nodes if len(tree) > MOST_INDENTED_NODES else list(nodes)}
 
 
 def _node_json(node: Node) -> Json:
