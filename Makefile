@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALL := -m pip install -qq --disable-pip-version-check
 OLDEST := numpy==1.26.0 pandas==2.2.0 pyarrow==21.0.0 scikit-learn==1.3.2
-OLDEST_TESTS := tests/data tests/api/test_library.py tests/peers/test_estimator.py tests/saved \
-	tests/test_worked.py
+OLDEST_TESTS := tests/data tests/api/test_library.py tests/saved tests/test_worked.py \
+	$(wildcard tests/peers/test_estimator*.py)
 
 .PHONY: demo test test-oldest lint docs bench
 

@@ -268,7 +268,8 @@ def _fields(text: str, order: str) -> tuple[int, int, int] | None:
     if match := _OPEN_ORDER.fullmatch(text):
         parts = dict(zip(order, match.group(1, 3, 4), strict=True))
     else:
-        matches = (pattern.fullmatch(_FILLER.sub("", text)) for pattern in _FIXED_ORDERS)
+        bare = _FILLER.sub("", text)
+        matches = (pattern.fullmatch(bare) for pattern in _FIXED_ORDERS)
         parts = next((match.groupdict() for match in matches if match), {"m": ""})
     if not parts["m"].isdecimal() and parts["m"] not in _MONTHS:
         return None

@@ -86,8 +86,8 @@ class Columns:
             return cells.kind
         if cells.holds_numbers and not cells.has_leading_zeros:
             return "codes" if _are_codes(cells) else "numeric"
-        spaced = range(0, len(cells.codes), len(cells.codes) // 500 + 1)
-        sample = Text.of(pd.Series(map(cells.cell, spaced)))
+        spaced = map(cells.cell, range(0, len(cells.codes), len(cells.codes) // 200 + 1))
+        sample = cells if len(cells.levels) <= 200 else Text.of(pd.Series(spaced))
         return "date" if sample.is_mostly(sample.matching(spelling.looks_like_date)) else "text"
 
     def natural(self, name: str) -> Column:

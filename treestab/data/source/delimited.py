@@ -6,12 +6,12 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,9 @@ _UNCLOSED = 'opens a quote that is not closed, or holds an overlong cell. Write 
 # Before 3.1, pandas' own converter can be one double off.
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACTLY: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"}
+_NUMBERS = ("whole numbers", "decimals")
+
+Way = Literal["whole numbers", "decimals", "words", "as written"]  # to parse a column
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,12 @@ class _File:
 
     def has_padded_codes(self) -> bool:
         """Whether any field is a code such as 00501, which would be parsed as 501."""
-        edges = [edge.encode() for edge in {self.separator, "\n", '"', " "}]
-        rest = rb"0\d+(?![^\s\"%s])" % re.escape(self.separator.encode())
-        # A search for each first byte is many times as fast as one for any of them.
-        return any(e in self.data and re.search(re.escape(e) + rest, self.data) for e in edges)
+        byte = np.frombuffer(self.data, np.uint8)
+        is_edge = (byte[:-2] <= ord('"')) | (byte[:-2] == ord(self.separator))  # spaces, line ends
+        is_padding = (byte[1:-1] == ord("0")) & (byte[2:] - np.uint8(ord("0")) < 10)
+        code = re.compile(rb"\d+(?![^\s\"%s])" % re.escape(self.separator.encode()))
+        starts = np.flatnonzero(is_edge & is_padding) + 1
+        return any(code.match(self.data, start) for start in starts.tolist())
 
 
 def read_delimited(
@@ -101,23 +106,23 @@ def read_delimited(
     file = _File(data, separator, path if data is raw else None)
     header, sample, notices = layout.split_head(file.head(), reading)
     names = _names(file, header, sample)
-    by_column = list(zip_longest(*(row.cells for row in sample), fillvalue=""))
-    by_column += [()] * (len(names) - len(by_column))
-    check_shape(line_count, len(by_column))
-
-    proven = {mark for cells in by_column for mark in Text.of(pd.Series(cells)).marks}
+    by_column = zip_longest(*(row.cells for row in sample), fillvalue="")
+    starts = [sorted(set(cells) - MISSING - {""}) for cells in by_column]
+    starts += [[]] * (len(names) - len(starts))  # for each column, its first distinct cells
+    check_shape(line_count, len(starts))
+    proven = {mark for cells in starts for mark in Text(np.arange(len(cells)), cells).marks}
     usual = "." if separator == "," and not proven else _NO_MARK  # else judge whole columns later
     mark = reading.decimal or (min(proven) if len(proven) == 1 else usual)
-    plain = {at for at, name in enumerate(names) if not keep_text(name)}
-    plain = {at for at in plain if _is_plain(by_column[at], mark)}
-    whole = {at for at in plain if mark not in "".join(set(by_column[at]) - MISSING)}
-    plain -= whole if whole and file.has_padded_codes() else set()
-    columns = _parse(file, header, len(names), len(by_column), mark, plain)
+    ways = [_way_to_parse(cells, mark) for cells in starts]
+    if set(ways) - {"decimals", "as written"} and file.has_padded_codes():
+        ways = [way if way == "decimals" else "as written" for way in ways]
+    ways[: len(names)] = ["as written" if keep_text(n) else ways[at] for at, n in enumerate(names)]
+    columns = _parse(file, header, len(names), ways, mark)
 
     table = layout.name_columns(names, columns[: len(names)], f"The header on line {header.line}")
     table = _with_lines(table, file, header, names, columns, line_count)
     words = {word for text in table.texts for word in text.missing_words}
-    gappy = [at for at in plain if words and blank(columns[at]).any()]
+    gappy = [at for at, way in enumerate(ways) if way in _NUMBERS and blank(columns[at]).any()]
     return replace(
         table.noting(*notices),
         separator=separator,
@@ -190,20 +195,21 @@ def _names(file: _File, header: Row, sample: Sequence[Row]) -> list[str]:
     return [""] * has_row_names + _unquoted(header.cells)
 
 
-def _is_plain(sample: Sequence[str], mark: str) -> bool:
-    """Whether a column starts with numbers that pandas can parse with no digit lost."""
-    plain = rf"(?!(?:0\d+|\d{{16,}})$)[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?"
-    cells = set(sample) - MISSING - {""}
-    return bool(cells) and all(map(re.compile(plain).fullmatch, cells))
+def _way_to_parse(cells: Sequence[str], mark: str) -> Way:
+    """From a column's first cells. It is "as written" where pandas might lose their spelling."""
+    number = re.compile(rf"[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?")
+    others = [cell for cell in cells if not number.fullmatch(cell)]
+    if not all(re.fullmatch(r"(?i)true|false|[-+]?inf(inity)?", cell) for cell in others):
+        return "words"
+    if others or not cells or any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in cells):
+        return "as written"
+    return "decimals" if mark in "".join(cells) else "whole numbers"
 
 
-def _parse(
-    file: _File, header: Row, named: int, width: int, mark: str, plain: Collection[int]
-) -> list[Cells]:
+def _parse(file: _File, header: Row, named: int, ways: Sequence[Way], mark: str) -> list[Cells]:
     """Each column, with a cell for every row: pandas pads blank rows and short ones."""
-    missing: dict[Any, list[str]] = {
-        at: ["", *MISSING] if at in plain else [""] for at in range(width)
-    }
+    gaps: dict[Any, list[str]] = {at: [""] for at in range(len(ways))}
+    gaps |= {at: ["", *MISSING] for at, way in enumerate(ways) if way in _NUMBERS}
     path = file.path if header.last_line == 1 else None
     try:
         # A column of numbers that turns to text further down comes back as a mixture.
@@ -213,10 +219,10 @@ def _parse(
                 skiprows=1 if path else 0,
                 compression=None,
                 sep=file.separator,
-                names=range(width),
-                dtype={at: object for at in range(width) if at not in plain},
+                names=range(len(ways)),
+                dtype={at: object for at, way in enumerate(ways) if way == "as written"},
                 decimal=_NO_MARK if mark == file.separator else mark,
-                na_values=missing,
+                na_values=gaps,
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=b'"' in file.data and b" " in file.data,  # it is slow
@@ -224,7 +230,7 @@ def _parse(
             )
     except pd.errors.ParserError as error:
         for row in file.rows(header.last_line):
-            if len(row.cells) > width:
+            if len(row.cells) > len(ways):
                 raise layout.ragged_error(row.line, len(row.cells), named) from error
         raise InputError(f"Line {row.line} {_UNCLOSED}") from error
     columns = [read_series(series) for _, series in frame.items()]
