@@ -14,7 +14,7 @@ from treestab.render.export import table
 from treestab.render.export.columns import printable
 from treestab.render.export.envelope import payload
 
-ROWS_AT_ONCE = 20_000
+ROWS_AT_ONCE, ENTRIES_AT_ONCE = 20_000, 2_000
 _INDENTED = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY  # options may be NumPy scalars
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NEEDS_QUOTES = re.compile(r'[",;]')
@@ -23,19 +23,30 @@ _UNESCAPED_CONTROLS = re.compile(b"\x7f|\xc2[\x80-\x9f]")
 
 def to_json(result: Result) -> Iterator[bytes]:
     """Indented, except that each entry of a long list takes one line."""
-    separator = b"{"
-    for key, value in payload(result).items():
-        yield separator + b"\n  " + orjson.dumps(key) + b": "
-        separator = b","
-        if not isinstance(value, Iterator):
-            yield _inert(orjson.dumps(value, list, _INDENTED)).replace(b"\n", b"\n  ")
-            continue
+    yield from _json(payload(result), b"\n")
+    yield b"\n"
+
+
+def _json(value: object, newline: bytes) -> Iterator[bytes]:
+    """`newline` ends with the indent of the line on which the value starts."""
+    deeper = newline + b"  "
+    if isinstance(value, Iterator):
         opening = b"["
-        while entries := list(islice(value, ROWS_AT_ONCE)):
-            yield opening + b"\n    " + _inert(b",\n    ".join(map(orjson.dumps, entries)))
+        while entries := list(islice(value, ENTRIES_AT_ONCE)):
+            yield opening + deeper + _inert((b"," + deeper).join(map(orjson.dumps, entries)))
             opening = b","
-        yield b"[]" if opening == b"[" else b"\n  ]"
-    yield b"\n}\n"
+        yield b"[]" if opening == b"[" else newline + b"]"
+    elif isinstance(value, dict) and (newline == b"\n" or _has_long_list(value)):
+        for index, (key, inner) in enumerate(value.items()):
+            yield (b"," if index else b"{") + deeper + orjson.dumps(key) + b": "
+            yield from _json(inner, deeper)
+        yield newline + b"}"
+    else:
+        yield _inert(orjson.dumps(value, list, _INDENTED)).replace(b"\n", newline)
+
+
+def _has_long_list(entries: dict[str, object]) -> bool:
+    return any(isinstance(value, Iterator) for value in entries.values())
 
 
 def _inert(text: bytes) -> bytes:
