@@ -41,9 +41,11 @@ def test_a_file_saved_another_way_is_the_same(cli):
     frame.rename(columns=str.upper).to_csv(
         "saved.csv", index=False, sep=";", decimal=",", encoding="utf-16"
     )
-    ran = cli("diff penguins.csv saved.csv --fail-on nudge --levels 3 --max-shift 0 --format json")
+    gates = "--fail-on nudge --levels 3 --max-shift 0"
+    ran = cli(f"diff penguins.csv saved.csv --target species {gates} --format json")
     found = [ran.json[key] for key in ("added", "removed", "revised", "change", "p_value")]
-    assert (ran.code, found) == (0, [0, 0, 0, "same", 1])
+    # Of two columns that part the rows alike, the other now comes first, and names the split.
+    assert (ran.code, found) == (0, [0, 0, 0, "relabel", 1])
 
 
 def test_rounding_is_no_drift(steps):
