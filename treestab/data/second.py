@@ -22,15 +22,14 @@ def read_dataset(columns: Columns, like: Dataset) -> Dataset:
     ids = columns.ids()
     used = {ids.name} if ids else set()
 
-    def read(known: Column, role: str = "") -> Column:
-        used.add(name := columns.table.joined.get(role) or _find(columns, known))
-        if role == "target" and known.kind == "categorical":
+    def read(known: Column) -> Column:
+        used.add(name := _find(columns, known))
+        if known is like.response and known.kind == "categorical":
             return replace(columns.classes(name, known.levels), name=known.name)
         return columns.like(name, known)
 
-    response = read(like.response, "target")
-    weight = like.weight and read(like.weight, "weight")
-    exposure = like.exposure and read(like.exposure, "exposure")
+    response = read(like.response)
+    weight, exposure = like.weight and read(like.weight), like.exposure and read(like.exposure)
     predictors = list(map(read, like.predictors))
     set_aside = {name: "not in the first table" for name in columns.names if name not in used}
     for known, reason in like.origin.columns_set_aside.items():
