@@ -5,6 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeRegressor
 
 import treestab
 from benchmarks.shapes import table
@@ -188,3 +189,14 @@ def test_classes_have_omissions_but_no_points(cli):
     omitted = ",".join(map(str, found["omit"]["rows"]))
     assert cli(f"perturb penguins.csv --row {omitted} --omit --fail-on flip").code == 1
     assert cli("tipping penguins.csv --row 1").code == 2
+
+
+def test_a_lower_node_of_a_fitted_model_keeps_the_model_s_choice_at_a_tie():
+    frame = table("smooth", 200, 5).assign(twin=lambda frame: frame["x0"])
+    x, y = frame.drop(columns="y"), frame["y"]
+    models = (DecisionTreeRegressor(max_depth=2, random_state=seed).fit(x, y) for seed in range(20))
+    model = next(model for model in models if 5 in model.tree_.feature[1:])
+    nodes = treestab.fit(x, y, like=model).tree.nodes
+    path = next(node.path for node in nodes if node.split and node.split.column == "twin")
+    tip = treestab.tipping(x, y, like=model, node=path, to="nudge", top=1).rows[0].nearest
+    assert tip.split.column == "twin"

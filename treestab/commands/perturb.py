@@ -159,9 +159,3 @@ def _new_rows(before: Dataset, after: Dataset) -> Ints:
     for one, other in zip(before.predictors, after.predictors, strict=True):
         is_new[new] |= cells_differ(one.take(old), other.take(new))
     return np.flatnonzero(is_new)
-
-
-def with_responses(data: Dataset, revisions: dict[int, float]) -> Dataset:
-    values = data.response.values.copy()
-    values[list(revisions)] = list(revisions.values())
-    return replace(data, response=replace(data.response, values=values))

@@ -1,10 +1,10 @@
 """A tree fitted elsewhere, whose choices break our ties."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Ints
+from treestab.arrays import Array, Bools, Floats, Ints
 from treestab.tree.forest import Nodes
 from treestab.tree.orderings import Orderings
 from treestab.tree.rules import NONE
@@ -29,6 +29,22 @@ class Followed:
     right: Ints
     turn: Ints  # rises in the order in which nodes were split; NEVER if no split was kept
     joins_close_values: bool = False  # see `with_close_values_joined`
+
+    def from_node(self, node: int) -> "Followed":
+        """The subtree of a node, or a single leaf for NONE. The other nodes stay, unreached."""
+
+        def first(per_node: Array, leaf: float) -> Array:
+            return np.append(np.append(per_node, leaf)[node], per_node[1:]).astype(per_node.dtype)
+
+        return replace(
+            self,
+            column=first(self.column, NONE),
+            threshold=first(self.threshold, 0),
+            missing_left=first(self.missing_left, 0),
+            left=first(self.left, NONE),
+            right=first(self.right, NONE),
+            turn=first(self.turn, NEVER),
+        )
 
     def columns_of(self, counterparts: Ints) -> Ints:
         return np.append(self.column, NONE)[counterparts]

@@ -30,14 +30,13 @@ class Guarantee:
 
 
 def guarantee(solver: Solver) -> Guarantee:
+    """It is exact if a numeric candidate sets it."""
     terms = solver.terms
-    exact = min(
-        (_radius(terms, ordering.cuts) for ordering in solver.numeric.values()), default=np.inf
-    )
+    exact = min((_radius(terms, lines.cuts) for lines in solver.numeric.values()), default=np.inf)
     bound = min(
         [
             _until_it_may_vanish(terms),
-            *(_for_levels(terms, ordering) for ordering in solver.categorical),
+            *(_for_levels(terms, lines) for lines in solver.categorical),
         ]
     )
     return Guarantee(max(min(exact, bound), 0.0), exact <= bound)
@@ -48,6 +47,7 @@ def _winner_norm(terms: NodeTerms) -> float:
 
 
 def _radius(terms: NodeTerms, cuts: Partitions) -> float:
+    """The least revision of every response that ties one of these cuts with the winner."""
     cuts, winner = cuts.take(cuts.allowed & (cuts.moved > 0)), terms.winner
     sign, on_left = np.sign(winner.root_gain[0]), terms.total[WINNERS_LEFT_WEIGHT]
     winner_sides = (
@@ -67,9 +67,9 @@ def _radius(terms: NodeTerms, cuts: Partitions) -> float:
     return radius
 
 
-def _for_levels(terms: NodeTerms, ordering: LevelLines) -> float:
+def _for_levels(terms: NodeTerms, lines: LevelLines) -> float:
     """Revisions reorder the levels, so any subset of them may become a candidate."""
-    sums, count = ordering.sums, ordering.sums.shape[1]
+    sums, count = lines.sums, lines.sums.shape[1]
     if count < 2:
         return np.inf
     if count <= LEVELS_TO_ENUMERATE:
@@ -78,7 +78,7 @@ def _for_levels(terms: NodeTerms, ordering: LevelLines) -> float:
     else:
         # Every subset but the best is no better than another cut, or than the best with one level
         # moved; and no subset's root gain moves faster than sqrt(W).
-        left, right = ordering.cuts()
+        left, right = lines.cuts()
         best = int(np.abs(terms.partitions(left, right).root_gain).argmax())
         moved = sums * np.where(np.arange(count) <= best, -1, 1)
         left, right = (
@@ -89,10 +89,10 @@ def _for_levels(terms: NodeTerms, ordering: LevelLines) -> float:
         others = terms.partitions(left[:, filled], right[:, filled])
         gap = abs(terms.winner.root_gain[0]) - np.abs(others.root_gain[others.moved > 0]).max()
         radius = float(gap / (np.sqrt(terms.total[WEIGHT]) + _winner_norm(terms)))
-    if ordering.ordering == terms.probe.ordering:
+    if lines.ordering == terms.probe.ordering:
         # The winner itself is a candidate only while its two sides' levels stay in order.
         last_left = int(np.flatnonzero(sums[WINNERS_LEFT_ROWS])[-1])
-        radius = min(radius, float(ordering.means[last_left + 1] - ordering.means[last_left]) / 2)
+        radius = min(radius, float(lines.means[last_left + 1] - lines.means[last_left]) / 2)
     return radius
 
 

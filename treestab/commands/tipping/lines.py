@@ -22,6 +22,8 @@ WEIGHT, RESIDUAL, ROWS, WINNERS_LEFT_ROWS, WINNERS_LEFT_WEIGHT = range(5)
 
 @dataclass(frozen=True, eq=False)
 class Partitions(Columnar):
+    """Each one's line, with its slope for a row on its left and for a row on its right."""
+
     root_gain: Floats
     slope_left: Floats
     slope_right: Floats
@@ -60,7 +62,7 @@ class NodeTerms:
 
 
 class NumericLines:
-    """A ordering whose cuts do not depend on the response."""
+    """An ordering whose cuts do not depend on the response."""
 
     def __init__(self, terms: NodeTerms, ordering: int) -> None:
         candidates = candidates_of(terms.frontier, 0, ordering)

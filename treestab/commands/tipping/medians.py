@@ -39,6 +39,7 @@ class MedianCurves(Curves):
         self._node = self._middle_of(np.ones(len(probe), dtype=bool))[:, None]
 
     def _sides_along(self, ordering: int) -> tuple[Sides, Floats, Floats]:
+        """One ordering's sides, with the gain of each one's cut and its middle responses."""
         candidates = candidates_of(self.probe.challenge.frontier, 0, ordering)
         slots, sides = self._cuts_of(candidates, candidates.valid[0])
         middle = candidates.measure(partial(side_quantiles, slots=slots, leeway=self._leeway))
@@ -47,6 +48,7 @@ class MedianCurves(Curves):
         return sides, np.tile(candidates.gain[0, slots], 2), middle
 
     def _middle_of(self, is_in: Bools) -> Floats:
+        """The four middle responses of some rows."""
         if is_in.sum() == 1:
             return ALONE
         order = np.argsort(self._response[is_in])

@@ -63,7 +63,9 @@ class Found(NamedTuple):
 class Points:
     """Rows are positions in the probe's data. Arrays of distances are (2, rows): down, then up."""
 
-    def __init__(self, probe: Probe, lowest: float, highest: float, top: int) -> None:
+    def __init__(self, probe: Probe, lowest: float | None, highest: float | None, top: int) -> None:
+        lowest = -np.inf if lowest is None else lowest
+        highest = np.inf if highest is None else highest
         self._top = top
         self._probe, self._bounds, loss = probe, (lowest, highest), probe.fitted.training.loss
         self._values = values = probe.fitted.data.response.values
@@ -75,8 +77,9 @@ class Points:
         self._pace = Pace(probe.finest, 2 * float(np.ptp(values)), growth=0.25)
 
         has_formula = probe.has_formulas
-        self.lines = Solver(probe, self._room) if has_formula and loss.is_quadratic else None
-        self._solver = self.lines if self.lines and self.lines.is_affordable else None
+        self.solver = Solver(probe, self._room) if has_formula and loss.is_quadratic else None
+        # With too many levels it still gives the guarantee, but the points are traced.
+        self._solver = self.solver if self.solver and self.solver.is_affordable else None
         self._curves: Curves | None = None
         if has_formula and loss.by_sums and not self._solver:
             self._curves = SumCurves(probe, loss.by_sums)
@@ -104,6 +107,7 @@ class Points:
         )
 
     def _find(self, only: int | None) -> Found:
+        """First the nearest rows are found, and then their points the other way too."""
         known = self._brackets(np.full(self._room.shape, only is None))
         chosen, is_nearest = np.array([only]), True
         if only is None:
@@ -188,6 +192,7 @@ class Points:
         return np.asarray(self._probe.deviation * (4 + np.exp(-np.clip(outward, -3, 9))))
 
     def _row(self, row: int, distances: Floats) -> TippingRow:
+        """A row with its points, from their distances down and up."""
         position, number = int(self._probe.positions[row]), int(self._probe.fitted.data.rows[row])
         lowest, highest = self._bounds
         tips = (self._tip(row, side, float(distances[side])) for side in (0, 1))

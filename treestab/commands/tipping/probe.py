@@ -31,13 +31,12 @@ class Probe:
     """`fitted` has the split at its root. `to` is the change that counts."""
 
     def __init__(self, fitted: Fitted, node: int, to: str) -> None:
-        model, self.to = fitted.model, to
-        self.positions = np.sort(fitted.placement.rows_of(np.array([node])).rows)
-        if node:
-            # The node's rows are a data set of their own, and only the choice of split is asked.
-            model = replace(model, min_gain=0, max_leaves=None, ccp_alpha=None, cp=None)
-        data = fitted.data.take(self.positions)
-        self.whole_tree = replace(fitted.training.take(self.positions), model=model)
+        self.to, self.positions = to, np.sort(fitted.placement.rows_of(np.array([node])).rows)
+        data, self.whole_tree = (
+            fitted.data.take(self.positions),
+            _at_node(fitted, node, self.positions),
+        )
+        model = self.whole_tree.model
         has_gaps = bool(self.whole_tree.orderings.skips_gaps.any())
         if not has_gaps:  # every rule can place every row, so no surrogate is needed
             self.whole_tree = replace(self.whole_tree, predictors=None)
@@ -113,6 +112,7 @@ class Probe:
 
     @property
     def affordable_refits(self) -> float:
+        """How many refits with a revised response a search may make."""
         training = self.fitted.training
         cells = len(self) * (len(training.orderings) + 4) * self._levels
         cells *= 1 if training.loss.by_sums else MEDIAN_COST
@@ -155,6 +155,7 @@ class Probe:
         return self.counts(pairs)[: len(rows)], forest
 
     def refit(self, sets: RowSets) -> tuple[Bools, Forest]:
+        """Whether the split tips on each set of rows, and their trees."""
         forest = self._grow(self.fitted.training, sets)
         pairs = compare(self.fitted.tree, forest, self.fitted.judge_on_own_rows(forest, sets)).pairs
         return self.counts(pairs)[: len(sets)], forest
@@ -170,3 +171,17 @@ class Probe:
         is_kept = np.ones((len(omitted), len(self)), dtype=bool)
         np.put_along_axis(is_kept, omitted, False, axis=1)
         return RowSets.where(is_kept)
+
+
+def _at_node(fitted: Fitted, node: int, rows: Ints) -> Training:
+    """A lower node's rows are a table of their own, and only the choice of split is asked."""
+    training, followed = fitted.training.take(rows), fitted.training.followed
+    if not node:
+        return training
+    model = replace(
+        fitted.model, min_gain=0, min_decrease=None, max_leaves=None, ccp_alpha=None, cp=None
+    )
+    if followed:
+        counterpart = followed.counterparts(fitted.tree.nodes, fitted.tree.forest.roots)[node]
+        followed = followed.from_node(int(counterpart))
+    return replace(training, model=model, followed=followed)

@@ -8,9 +8,10 @@ from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result
 from treestab.analysis.splits import Split
 from treestab.analysis.view import TreeView
+from treestab.arrays import Floats
 from treestab.commands.tipping.guarantee import Guarantee, guarantee
 from treestab.commands.tipping.omission import fewest_omissions
-from treestab.commands.tipping.points import Points, TippingRow
+from treestab.commands.tipping.points import Found, Points, TippingRow
 from treestab.commands.tipping.probe import Probe
 from treestab.errors import InputError
 from treestab.options.tipping import Tipping
@@ -41,6 +42,7 @@ class TippingResult(Result):
 
 
 def tipping(fitted: Fitted, asked: Tipping, position: int | None) -> TippingResult:
+    """`position` asks about one row of the data alone."""
     node = fitted.tree.find(asked.node)
     path, data = fitted.tree.paths[node], fitted.data
     if not fitted.tree.nodes.is_split[node]:
@@ -53,49 +55,44 @@ def tipping(fitted: Fitted, asked: Tipping, position: int | None) -> TippingResu
             f"Row {data.rows[position]} is not in node {path}. Choose another row or node."
         )
 
-    rows: list[TippingRow] = []
-    tried, promise, is_nearest, lowest = 0, None, True, asked.min
-    if not data.response.levels:
-        if (
-            lowest is None
-            and data.response.values.min() >= 0
-            and (asked.max is None or asked.max > 0)
-        ):
-            lowest = 0.0
-        points = Points(
-            probe,
-            -np.inf if lowest is None else lowest,
-            np.inf if asked.max is None else asked.max,
-            asked.top,
-        )
-        only = None if position is None else int(np.searchsorted(probe.positions, position))
-        (rows, is_nearest), tried = points.find(only), len(probe) if only is None else 1
-        promise = guarantee(points.lines) if points.lines else None
-    elif position is not None or asked.min is not None or asked.max is not None:
+    if data.response.levels and (position, asked.min, asked.max) != (None, None, None):
         raise InputError(
             "A class has no tipping point, so --row, --min and --max do not apply. Try `treestab "
             "perturb --row N --set CLASS`, or leave them out for the fewest omissions."
         )
 
-    omit = None
-    if found := fewest_omissions(probe):
-        positions = probe.positions[found.positions]
-        split = probe.split_without(found.positions)
-        omit = Omit(
-            tuple(positions.tolist()), tuple(data.rows[positions].tolist()), found.minimal, split
-        )
-    values = probe.fitted.data.response.values
+    found, tried, lowest, promise = Found([], is_nearest=True), 0, None, None
+    if not data.response.levels:
+        lowest = _lowest(asked, data.response.values)
+        points = Points(probe, lowest, asked.max, asked.top)
+        only = None if position is None else int(np.searchsorted(probe.positions, position))
+        found, tried = points.find(only), len(probe) if only is None else 1
+        promise = guarantee(points.solver) if points.solver else None
     return TippingResult(
         tree=TreeView(fitted),
         asked=asked,
         node=path,
-        rows=tuple(rows),
+        rows=tuple(found.rows),
         tried=tried,
-        is_nearest=is_nearest,
+        is_nearest=found.is_nearest,
         lowest=lowest,
-        deviation=float(values.std(ddof=1)),
-        omit=omit,
+        deviation=float(probe.fitted.data.response.values.std(ddof=1)),
+        omit=_omit(probe),
         guarantee=promise,
         data=data,
         model=fitted.model,
     )
+
+
+def _lowest(asked: Tipping, responses: Floats) -> float | None:
+    """--min, which defaults to 0 where no response is negative."""
+    is_above_zero = responses.min() >= 0 and (asked.max is None or asked.max > 0)
+    return 0.0 if asked.min is None and is_above_zero else asked.min
+
+
+def _omit(probe: Probe) -> Omit | None:
+    if (found := fewest_omissions(probe)) is None:
+        return None
+    positions, rows = probe.positions[found.positions], probe.fitted.data.rows[found.positions]
+    split = probe.split_without(found.positions)
+    return Omit(tuple(positions.tolist()), tuple(rows.tolist()), found.minimal, split)

@@ -6,7 +6,7 @@ raises the bounds of the other rows too.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,7 +23,10 @@ GHOST = np.iinfo(np.int64).max  # the precedence of a line that must lose every 
 
 
 class Solver:
-    """Rows are positions in the probe's data. Distances are in the response's units."""
+    """Rows are positions in the probe's data. Distances are in the response's units.
+
+    An *amount*, t, is a distance times the row's weight.
+    """
 
     def __init__(self, probe: Probe, room: Floats) -> None:
         """`room` (2, rows) is how far down and up each response may go."""
@@ -31,23 +34,17 @@ class Solver:
         orderings = probe.fitted.training.orderings
         numeric = np.flatnonzero(~orderings.is_categorical).tolist()
         self.numeric = dict(
-            zip(
-                numeric,
-                in_parallel(lambda ordering: NumericLines(terms, ordering), numeric),
-                strict=True,
-            )
+            zip(numeric, in_parallel(partial(NumericLines, terms), numeric), strict=True)
         )
-        self.categorical = [
-            LevelLines(terms, ordering)
-            for ordering in np.flatnonzero(orderings.is_categorical).tolist()
-        ]
+        categorical = np.flatnonzero(orderings.is_categorical).tolist()
+        self.categorical = [LevelLines(terms, ordering) for ordering in categorical]
         self._weight, self._room = terms.by_row[WEIGHT], room
-        self._on_left, self._winner_ordering = (
-            probe.challenge.goes_left,
-            int(probe.ordering),
+        self._on_left, self._winner_ordering = probe.goes_left, probe.ordering
+        # The winner's line: where it starts, and its slope for a row on its right and on its left.
+        self._value, sign = (
+            abs(float(terms.winner.root_gain[0])),
+            np.sign(terms.winner.root_gain[0]),
         )
-        self._value = abs(float(terms.winner.root_gain[0]))
-        sign = np.sign(terms.winner.root_gain[0])
         self._slopes = sign * np.append(terms.winner.slope_right, terms.winner.slope_left)
         self._share = probe.fitted.model.min_gain + TIE
         self._loss = float(probe.challenge.frontier.summary.loss[0])
@@ -69,6 +66,7 @@ class Solver:
         return all(len(levels) <= MOST_LEVELS for levels in self.categorical)
 
     def _least_gain(self, rows: int | slice, direction: int) -> LeastGain:
+        """What --min-gain asks of the split, which grows with the node's loss."""
         weight, residual = self.terms.by_row[:2, rows]
         square = 1 / weight - 1 / self.terms.total[WEIGHT]
         return LeastGain(
@@ -79,6 +77,8 @@ class Solver:
         )
 
     def _numeric_bounds(self, direction: int) -> dict[int, Floats]:
+        """By ordering and row: the amount at which a target first reaches the winner's line."""
+
         def bound(ordering: NumericLines) -> Floats:
             ends = (
                 ordering.beaten(direction, self._value, direction * slope) for slope in self._slopes
@@ -89,18 +89,19 @@ class Solver:
         return dict(zip(self.numeric, in_parallel(bound, self.numeric.values()), strict=True))
 
     def _level_bounds(self, direction: int) -> Floats:
+        """By row: the same for the cuts of levels, or for the winner falling to --min-gain."""
         slope = direction * self._slopes[self._on_left.astype(int)]
         bounds = self._least_gain(slice(None), direction).first_reached(self._value, slope)
-        for ordering in self.categorical:
-            is_winners = ordering.ordering == self._winner_ordering
-            kinds, kind = np.unique(2 * ordering.place_of_row + self._on_left, return_inverse=True)
+        for levels in self.categorical:
+            is_winners = levels.ordering == self._winner_ordering
+            kinds, kind = np.unique(2 * levels.place_of_row + self._on_left, return_inverse=True)
             times = np.empty(len(kinds))
-            for index, (level, side) in enumerate(zip(*np.divmod(kinds, 2), strict=True)):
+            for index, (place, side) in enumerate(zip(*np.divmod(kinds, 2), strict=True)):
                 # In its own ordering the winner may stop being a candidate; if it would still lead,
                 # it no longer bounds anything.
                 line = (self._value, direction * self._slopes[side], 0.0, np.inf, is_winners, GHOST)
                 lines = Lines.concat(
-                    [ordering.lines(level, direction), Lines(*map(np.atleast_1d, line))]
+                    [levels.lines(place, direction), Lines(*map(np.atleast_1d, line))]
                 )
                 times[index] = walk(lines, NO_LEAST_GAIN).t
             bounds = np.minimum(bounds, times[kind])
@@ -113,26 +114,15 @@ class Solver:
         return self._solved[row, direction]
 
     def _solve(self, row: int, direction: int) -> float:
-        bounds = {
-            ordering: bound[row] for ordering, bound in self._ordering_bounds[direction].items()
-        }
+        """Walk one row's lines, and let what led there sharpen the other rows' bounds."""
         limit = self._room[int(direction > 0), row] * self._weight[row]
         parts = self._contenders(row, direction)
-        lines = Lines.concat(
-            [
-                *parts,
-                *(
-                    ordering.lines(ordering.place_of_row[row], direction)
-                    for ordering in self.categorical
-                ),
-            ]
-        )
+        of_levels = [each.lines(each.place_of_row[row], direction) for each in self.categorical]
+        lines = Lines.concat([*parts, *of_levels])
         tipping = walk(lines, self._least_gain(row, direction), limit)
-        missed = [
-            ordering
-            for ordering, bound in bounds.items()
-            if bound < min(tipping.t, limit) * (1 - 1e-9)
-        ]
+        held_until = min(tipping.t, limit) * (1 - 1e-9)
+        bounds = self._ordering_bounds[direction]
+        missed = [ordering for ordering, bound in bounds.items() if bound[row] < held_until]
         self._raise_bounds(lines, tipping, row, direction, missed, np.cumsum([*map(len, parts)]))
         return float(tipping.t / self._weight[row])
 

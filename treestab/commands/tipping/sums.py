@@ -55,6 +55,7 @@ class SumCurves(Curves):
         self._after = lru_cache(maxsize=6)(self._merits_and_best)
 
     def _sides_along(self, ordering: int) -> tuple[Sides, _Sums]:
+        """One ordering's sides, with those that the loss may admit only after a revision."""
         probe, frontier = self.probe, self.probe.challenge.frontier
         if frontier.training.orderings.is_categorical[ordering]:
             counts = [np.ones(len(probe)), probe.goes_left]
@@ -74,6 +75,7 @@ class SumCurves(Curves):
         return sides, _Sums(np.hstack([left, right]).T, opposite, -always, always)
 
     def _sides_of_levels(self, levels: Levels) -> tuple[Sides, _Sums]:
+        """For each level, the side that holds it in every cut that it can meet."""
         probe, ordering = self.probe, levels.ordering
         self.places[ordering] = levels.place_of_row
         met = levels.met_by(np.arange(1, len(levels) + 1))

@@ -92,6 +92,7 @@ class _Tracer:
         self._trials_left = pace.most_trials
 
     def is_open(self, chosen: Ints) -> Bools:
+        """Whether there is still something to learn between each one's ends."""
         near, limit = (
             self._near[chosen],
             np.minimum(self._far[chosen], self._brackets.cutoff(self._top)),
@@ -138,6 +139,7 @@ class _Tracer:
                 self._try(chosen[is_due], distance[is_due])
 
     def _try(self, chosen: Ints, distance: Floats) -> Trials:
+        """Make a revision for each bracket, and note those that tip."""
         side, rows = np.divmod(chosen, self._brackets.near.shape[1])
         trials = self._try_out(rows, DIRECTIONS[side] * distance)
         self._far[chosen[trials.tips]] = distance[trials.tips]
@@ -145,6 +147,7 @@ class _Tracer:
         return trials
 
     def _longest_step(self, distance: Floats) -> Floats:
+        """From each of these distances."""
         pace, nearest = self._pace, float(self._far.min())
         least = pace.finest
         if self._top is not None and np.isfinite(nearest):
