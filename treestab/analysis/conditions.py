@@ -97,6 +97,7 @@ class Condition:
 
 
 def _in_range(column: Column, comparison: str, bound: str, table: Whole) -> Bools:
+    """The rows on one side of a bound. Categories qualify only if their levels are numbers."""
     compare = _ORDERINGS[comparison]
     if column.kind != "categorical":
         return compare(column.values, _cell(column, bound, table))

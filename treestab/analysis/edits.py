@@ -137,6 +137,7 @@ class Editor:
                 earlier |= deeds
 
     def _column_for(self, edit: Edit) -> Column:
+        """The column that an edit revises, as earlier edits have left it."""
         if edit.column is None:
             return self._current(self.table.data.response)
         column = self.table.column(edit.column, "--column")

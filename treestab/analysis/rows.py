@@ -49,6 +49,7 @@ class RowFinder:
         return self._only(self._labelled.get(label, []), label)
 
     def by_number(self, number: int) -> int:
+        """A number that the table lacks may be that of a total, which is never read as a row."""
         rows = self._table.rows
         position = int(np.searchsorted(rows, number))
         if position < len(rows) and rows[position] == number:
@@ -74,6 +75,7 @@ class RowFinder:
         return self._labelled.get(text) or self._labelled.get(text.removeprefix(LABEL_PREFIX), [])
 
     def _only(self, positions: list[int], label: str) -> int:
+        """The one row that has a label; none, or several, is an error."""
         if len(positions) == 1:
             return positions[0]
         if positions:
@@ -93,6 +95,7 @@ def find_row(data: Dataset, name: RowName, has_id: bool) -> int:
 
 
 def refuse_if_set_aside(data: Dataset, number: int, label: str | None = None) -> None:
+    """Say why the row with this number is in no fit, if it is in none."""
     for reason, rows in data.origin.rows_set_aside.items():
         if number in rows:
             raise InputError(

@@ -56,6 +56,7 @@ class _Scored(Columnar):
 
 
 def choose(survey: Survey, winners: Cuts, omissions: Omissions) -> Choices:
+    """Each omission's best cut, in up to three rounds of falling aims."""
     contest, kept = _Contest(survey, winners, omissions), [winners]
     cut, gain = np.full(len(omissions), NONE), np.zeros(len(omissions))
     must_refit = ~contest.held.is_precise & contest.held.is_allowed

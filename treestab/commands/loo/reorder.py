@@ -60,6 +60,7 @@ def reorderings(
     every, by_node = frontier.training.orderings, omissions.by_node(frontier)
 
     def visit(candidates: Candidates) -> Reordering | None:
+        """The moves and new cuts in one batch of scans."""
         scan, omission = _omissions_by_scan(candidates, by_node)
         order = candidates.level_order(scan, omissions.entry[omission])
         found = order.moves()
@@ -94,6 +95,7 @@ def alone_in_their_level(frontier: Frontier, omissions: Omissions) -> Bools:
     by_node, is_alone = omissions.by_node(frontier), np.zeros(len(omissions), dtype=bool)
 
     def visit(candidates: Candidates) -> None:
+        """Mark those of one batch of scans."""
         scan, omission = _omissions_by_scan(candidates, by_node)
         order = candidates.level_order(scan, omissions.entry[omission])
         levels = np.count_nonzero(order.counts, axis=-1).ravel()

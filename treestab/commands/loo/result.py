@@ -167,6 +167,7 @@ class LooResult(Result):
 
 
 def loo(fitted: Fitted, top: int, to_verify: int, at: Records | None = None) -> LooResult:
+    """Omit each row, or each group if the data has groups. `at` are new rows to follow."""
     data, view = fitted.data, TreeView(fitted)
     if len(data) < 2:
         raise InputError("Leaving a row out needs at least two usable rows, and there is one.")

@@ -25,6 +25,7 @@ def verify(fitted: Fitted, outcomes: Outcomes, describer: Describer, rows: Ints)
     slack["split_loss"] = ROUNDING * root.loss[0]
 
     def check(chunk: Ints) -> None:
+        """`chunk` holds positions in `rows`."""
         fast, refitted = outcomes.take(rows[chunk]), refit_without(fitted, rows[chunk])
         slow = refitted.outcomes
         for name in (field.name for field in fields(Outcomes)):

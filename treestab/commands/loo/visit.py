@@ -50,6 +50,7 @@ class _Own(NamedTuple):
 
 
 def visit(trees: Trees, waiting: Waiting, wave: Wave) -> Visit:
+    """Search the wave's nodes, settle each waiting tree's split there, and make the children."""
     demands = wave.demands
     frontier = Frontier(trees.training, wave.sets, demands.counterpart)
     nodes = Nodes.leaves(frontier.summary, np.zeros_like(wave.ids), demands.depth)
@@ -90,6 +91,7 @@ def highest_pruning_loss(trees: Trees, nodes: Summary) -> Floats:
 
 
 def _may_split_whole(trees: Trees, nodes: Nodes, demands: Demands) -> Bools:
+    """By shared node: whether some tree uses it whole, and its limits could let it split."""
     training = trees.training
     may = may_split(training.model, nodes, demands.depth) & np.isfinite(demands.min_gain)
     if training.model.prunes:
