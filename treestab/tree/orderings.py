@@ -193,7 +193,9 @@ def _rank(column: Column, has_gaps: bool, out: Ints) -> Values:
         out[:-1] = np.where(np.isnan(cells), len(levels), cells) + 1
         values = Values(levels.astype(float), levels)
     else:
-        order, ordered = _sort(np.where(np.isnan(cells), _LAST, cells) if has_gaps else cells)
+        filled = np.where(np.isnan(cells), _LAST, cells) if has_gaps else cells
+        order = np.argsort(filled)
+        ordered = filled.take(order)
         is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]])
         out[order] = np.cumsum(is_new, dtype=np.uint32)
         examples = order.take(np.flatnonzero(is_new)).astype(np.int32)
@@ -209,17 +211,3 @@ def _coarse_codes(size: int) -> Ints:
     edges = size * np.sin(np.linspace(0, np.pi / 2, bins + 1)) ** 2
     present = np.arange(bins, dtype=np.uint16).repeat(np.diff(edges.round().astype(np.intp)))
     return np.concatenate([[0], present, [bins - 1] * 2], dtype=np.uint16, casting="unsafe")
-
-
-def _sort(cells: Floats) -> tuple[Ints, Floats]:
-    """`argsort` and the sorted cells, by a plain sort of cells that end in their row's number."""
-    mask = (1 << len(cells).bit_length()) - 1
-    tagged = cells.view(np.int64) & ~mask
-    tagged |= np.arange(len(cells))
-    tagged.view(np.float64).sort()
-    order = tagged & mask
-    ordered = cells.take(order)
-    if (ordered[1:] < ordered[:-1]).any():  # some cells differ only in the bits that were lent
-        mended = np.argsort(ordered, kind="stable")
-        return order[mended], ordered[mended]
-    return order, ordered

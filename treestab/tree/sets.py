@@ -38,18 +38,11 @@ class RowSets(Groups):
     @classmethod
     def slices(cls, rows: Ints, starts: Ints, counts: Ints) -> "RowSets":
         """The sets `rows[start : start + count]`."""
-        if len(counts) and counts.sum() > 512 * len(counts):
-            # Copying long runs whole beats indexing them entry by entry.
-            runs = zip(starts.tolist(), (starts + counts).tolist(), strict=True)
-            return cls(np.concatenate([rows[start:end] for start, end in runs]), counts)
         return cls(rows.take(Groups(counts).counting_from(starts)), counts)
 
     def take(self, sets: Ints) -> "RowSets":
-        if self.copies is None:
-            return self.slices(self.rows, self.starts[sets], self.counts[sets])
-        return self._entries(
-            Groups(self.counts[sets]).counting_from(self.starts[sets]), self.counts[sets]
-        )
+        counts = self.counts[sets]
+        return self._entries(Groups(counts).counting_from(self.starts[sets]), counts)
 
     def some(self, sets: Ints) -> "RowSets":
         """`take`, with no copy if these are all the sets in order."""

@@ -54,9 +54,8 @@ class Deviance(MeanLoss):
         # The terms of f cancel for a tiny r, and its series takes their place.
         tiny = np.flatnonzero(np.abs(relative) < SERIES_BELOW)
         r = relative.take(tiny)
-        saving.put(
-            tiny, r * r / 2 * (1 - p * r / 3 * (1 - (p + 1) * r / 4 * (1 - (p + 2) * r / 5)))
-        )
+        cubic, quartic, quintic = np.cumprod([-p / 6, -(p + 1) / 4, -(p + 2) / 5])
+        saving.put(tiny, r * r * (1 / 2 + r * (cubic + r * (quartic + r * quintic))))
         saving *= 2 * np.maximum(expectation, 0)
         return saving
 
@@ -65,9 +64,11 @@ class Deviance(MeanLoss):
 
     def log_ratio(self, relative: Floats, sums: Sums) -> Floats:
         """log(1 + r), from whichever sum gives it precisely."""
+        logs, low = np.log1p(np.maximum(relative, -0.5)), np.flatnonzero(relative < -0.5)
+        amount, expectation = (np.broadcast_to(sums[at], logs.shape).flat[low] for at in (2, 0))
         with np.errstate(divide="ignore"):  # a side with no claims has a ratio of 0
-            from_amount = np.log(ratio(np.maximum(sums[2], 0), sums[0]))
-        return np.where(relative < -0.5, from_amount, np.log1p(np.maximum(relative, -0.5)))
+            logs.put(low, np.log(np.maximum(amount, 0) / expectation))
+        return np.asarray(logs)
 
     def can_be(self, sums: Sums) -> Bools:
         return super().can_be(sums) & (sums[2] >= 0)

@@ -5,8 +5,9 @@
 - `each_scan` does that for many pairs of a node and an ordering, in batches and on threads.
 """
 
-from treestab.tree.search.candidates import Candidates, candidates_of, each_scan
+from treestab.tree.search.candidates import Candidates
 from treestab.tree.search.levels import LevelOrder
+from treestab.tree.search.plan import candidates_of, each_scan
 from treestab.tree.search.survey import Survey
 
 __all__ = ["Candidates", "LevelOrder", "Survey", "candidates_of", "each_scan"]

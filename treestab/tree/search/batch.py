@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treestab.arrays import Array, Bools, Ints
+from treestab.arrays import Array, Ints
 from treestab.tree.histogram import Histogram
 from treestab.tree.losses.base import Cases, Extremes, PaddedStatistics
 from treestab.tree.scans import RowCounts, Term
@@ -13,7 +13,6 @@ from treestab.tree.training import Frontier
 
 CACHE_CELLS = 1 << 18  # the most in any one array of a scan
 CHEAP_PADDING = 1 << 16  # cells that cost about as much to scan as another batch does
-LONG_NODE = 512  # from this many rows, a node is quicker to copy whole than entry by entry
 EVEN_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
 
 
@@ -52,8 +51,9 @@ class Batch:
             frontier, self._entries = frontier.having(having)
         self.frontier, self.training, self.nodes = frontier, frontier.training, nodes
         self.sizes = frontier.summary.rows[nodes]
-        self.starts, self._ends = frontier.sets.starts[nodes], frontier.sets.ends[nodes]
-        self.width = int((self._ends - self.starts).max())
+        self.starts, entries = frontier.sets.starts[nodes], frontier.sets.counts[nodes]
+        self.width = int(entries.max())
+        self.is_filled = np.arange(self.width) < entries[:, None]
         copies = frontier.sets.copies
         self.copies = None if copies is None else self._padded(copies)
         rows = self._padded(frontier.sets.rows, self.training.orderings.padding_row)
@@ -66,21 +66,8 @@ class Batch:
     def _padded(self, per_entry: Array, padding: int = 0) -> Array:
         if len(self.nodes) == 1:
             return per_entry[..., None, self.starts[0] : self.starts[0] + self.width]
-        if self.width < LONG_NODE:
-            entries = self.starts[:, None] + np.arange(self.width)
-            return np.where(self.is_filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
-        shape = (*per_entry.shape[:-1], len(self.nodes), self.width)
-        padded = np.empty(shape, dtype=per_entry.dtype)
-        for node, (start, end) in enumerate(
-            zip(self.starts.tolist(), self._ends.tolist(), strict=True)
-        ):
-            padded[..., node, : end - start] = per_entry[..., start:end]
-            padded[..., node, end - start :] = padding
-        return padded
-
-    @cached_property
-    def is_filled(self) -> Bools:
-        return np.asarray(np.arange(self.width) < (self._ends - self.starts)[:, None])
+        entries = self.starts[:, None] + np.arange(self.width)
+        return np.where(self.is_filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
 
     @cached_property
     def cases(self) -> Cases:

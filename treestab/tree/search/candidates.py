@@ -1,30 +1,25 @@
 """Every candidate split of some nodes along some orderings, scored."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import cached_property
-from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
-from treestab.arrays import Array, Bools, Floats, Groups, Ints
+from treestab.arrays import Array, Bools, Floats, Ints
 from treestab.tree.cuts import Cuts
-from treestab.tree.losses.base import Extremes, Gains, PaddedStatistics
-from treestab.tree.orderings import EXHAUSTIVE_LEVELS, MISSING_FIRST
+from treestab.tree.losses.base import Gains, PaddedStatistics
+from treestab.tree.orderings import MISSING_FIRST
 from treestab.tree.rules import NONE
 from treestab.tree.scans import CountedScans, Scans, Slots, SortedScans
-from treestab.tree.search.batch import CACHE_CELLS, Batch, like_sized
+from treestab.tree.search.batch import Batch
 from treestab.tree.search.levels import LevelOrder
 from treestab.tree.search.subsets import SubsetScans
-from treestab.tree.training import Frontier, Training
-from treestab.work import in_parallel
+from treestab.tree.training import Training
 
 Found = TypeVar("Found")
 # Counting beats sorting with this many rows to a distinct value, in a node at least this large.
 ROWS_PER_VALUE, FEWEST_COUNTED = 6, 512
-OWN_BATCH_COST = 3  # a scan that needs its own copy of a node costs this many that share one
-OWN_BATCH_CELLS = 1 << 15
-MANY_VALUES = 64
 SORTED, COUNTED, SORTED_LEVELS, COUNTED_LEVELS, SUBSETS = range(5)
 
 
@@ -200,80 +195,3 @@ def kinds_of(training: Training, orderings: Ints, widths: Ints | int) -> Ints:
     is_counted = has_few_values & (training.loss.by_sums is not None)
     kinds = is_counted + SORTED_LEVELS * every.is_categorical[orderings]
     return np.where(every.is_subsets[orderings], SUBSETS, kinds)
-
-
-def least_width(training: Training, orderings: Ints) -> int:
-    """The slots that these orderings need in even the smallest node."""
-    every = training.orderings
-    levels = every.size[orderings] * every.is_categorical[orderings]
-    subsets = every.is_subsets[orderings] << np.minimum(levels, EXHAUSTIVE_LEVELS - 1)
-    return int(np.maximum(levels, subsets).max(initial=0))
-
-
-def candidates_of(frontier: Frontier, node: int, ordering: int) -> Candidates:
-    """One scan."""
-    having = ordering if frontier.training.orderings.skips_gaps[ordering] else None
-    return Candidates(Batch(frontier, np.array([node]), having=having), np.array([[ordering]]))
-
-
-def each_scan(
-    frontier: Frontier,
-    is_wanted: Bools,
-    visit: Callable[[Candidates], Found],
-    extremes: Extremes | None = None,
-) -> list[Found]:
-    """Visit the candidates of the scans that are marked (nodes, orderings), a batch at a time.
-
-    A mark for each ordering alone stands for every node.
-    """
-    nodes, orderings = np.nonzero(np.broadcast_to(is_wanted, (len(frontier), is_wanted.shape[-1])))
-    training, sizes = frontier.training, frontier.sets.counts[nodes]
-    kinds = kinds_of(training, orderings, sizes)
-    # An ordering that leaves out rows is a kind of its own.
-    skips_gaps = training.orderings.skips_gaps[orderings]
-    kinds = np.where(skips_gaps, SUBSETS + 1 + orderings, kinds)
-
-    # A large node is prepared once for all its numeric orderings. Other scans each have a copy.
-    is_numeric = kinds <= COUNTED
-    work = np.bincount(nodes, sizes * is_numeric)[nodes]
-    is_alone = is_numeric & (work >= OWN_BATCH_CELLS) & (work > sizes)
-
-    def batches() -> Iterator[Ints]:
-        alone = np.flatnonzero(is_alone)
-        yield from np.split(alone, Groups.of_equal(nodes[alone]).starts)[1:] if len(alone) else ()
-        for kind in np.unique(kinds[~is_alone]):
-            pairs = np.flatnonzero((kinds == kind) & ~is_alone)
-            width = least_width(training, orderings[pairs])
-            yield from (pairs[batch] for batch in like_sized(sizes[pairs], OWN_BATCH_COST, width))
-
-    def scan(pairs: Ints) -> list[Found]:
-        if is_alone[pairs[0]]:
-            return scan_along(Batch(frontier, nodes[pairs[:1]], extremes), orderings[pairs], visit)
-        having = int(orderings[pairs[0]]) if skips_gaps[pairs[0]] else None
-        batch = Batch(frontier, nodes[pairs], extremes, having)
-        return [visit(Candidates(batch, orderings[None, pairs]))]
-
-    found = share_out(scan, list(batches()), sizes.sum() > CACHE_CELLS // 8)
-    return list(chain.from_iterable(found))
-
-
-def scan_along(batch: Batch, orderings: Ints, visit: Callable[[Candidates], Found]) -> list[Found]:
-    """Visit the candidates of every node in a batch along each of these orderings."""
-    training, parts = batch.training, []
-    kinds = kinds_of(training, orderings, batch.width)
-    # Counted scans are padded to the most values that any of them has.
-    has_many_values = (kinds != SORTED) & (training.orderings.size[orderings] > MANY_VALUES)
-    classes = 2 * kinds + has_many_values
-    for each in np.unique(classes):
-        alike = orderings[classes == each]
-        width = max(batch.width, least_width(training, alike))
-        step = max(CACHE_CELLS // (width * len(batch.nodes)), 1)
-        if each == 2 * COUNTED or each == 2 * COUNTED_LEVELS:
-            step *= 4
-        parts += [alike[start : start + step, None] for start in range(0, len(alike), step)]
-    return share_out(lambda part: visit(Candidates(batch, part)), parts, batch.is_large)
-
-
-def share_out(task: Callable[[Ints], Found], plan: Sequence[Ints], is_large: bool) -> list[Found]:
-    """`map`, on threads if there is enough work to pay for them."""
-    return list(in_parallel(task, plan) if is_large else map(task, plan))

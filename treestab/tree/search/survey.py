@@ -10,15 +10,8 @@ from treestab.arrays import Bools, Ints
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import TIE, Extremes
 from treestab.tree.search.batch import CACHE_CELLS, Batch, like_sized
-from treestab.tree.search.candidates import (
-    SORTED,
-    Candidates,
-    each_scan,
-    kinds_of,
-    least_width,
-    scan_along,
-    share_out,
-)
+from treestab.tree.search.candidates import SORTED, Candidates, kinds_of
+from treestab.tree.search.plan import each_scan, least_width, scan_along, share_out
 from treestab.tree.search.screen import Screen, screen_for
 from treestab.tree.training import Frontier
 
