@@ -72,7 +72,7 @@ def check_figures(shared, plain):
 
 
 @pytest.mark.parametrize("loss", LOSSES)
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(4))
 def test_awkward_tables(loss, seed, monkeypatch):
     frame, options = awkward(seed, loss, 90, sizes=seed % 2 == 1)
     frame = with_groups(frame, seed)

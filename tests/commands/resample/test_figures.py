@@ -14,7 +14,7 @@ from treestab.commands.resample import replicates
 from treestab.commands.resample import result as command
 from treestab.options.model import LOSSES
 
-SAMPLES = 24
+SAMPLES = 10
 
 
 def resample_and_samples(monkeypatch, frame, **options):

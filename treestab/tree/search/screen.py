@@ -69,4 +69,4 @@ class Screen:
             furthest_below=self._furthest_below,
         )
         by_bin = batch.training.loss.bound_bins(bins, batch.extremes)
-        return np.array([most.max(axis=-1) for most in by_bin]) * (1 + ROUNDING)
+        return np.array([most.max(axis=-1) * (1 + ROUNDING) for most in by_bin])
