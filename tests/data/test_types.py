@@ -1,6 +1,7 @@
 import pytest
 
 from tests.data.helpers import contents
+from treestab.data.source.delimited import read_delimited
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -186,3 +187,10 @@ def test_ordered_levels(read_cells):
 def test_bad_spelling_options(options):
     with pytest.raises(InputError, match=r"--d\S+ takes"):
         Reading(**options)
+
+
+def test_text_keeps_its_spelling_through_a_long_stretch_of_numbers(write):
+    path = write("code,y\n" + "a,1\nb,2\n" * 100 + "1.10,3\n1.1,4\n" * 300_000)
+    table = read_delimited(path.read_bytes(), path, Reading(), lambda name: False)
+    assert sorted(table.columns["code"].levels) == ["1.1", "1.10", "a", "b"]
+    assert sorted(table.columns["code"].counts) == [100, 100, 300_000, 300_000]

@@ -4,7 +4,6 @@ import codecs
 import csv
 import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -212,22 +211,21 @@ def _parse(file: _File, header: Row, named: int, ways: Sequence[Way], mark: str)
     gaps |= {at: ["", *MISSING] for at, way in enumerate(ways) if way in _NUMBERS}
     path = file.path if header.last_line == 1 else None
     try:
-        # A column of numbers that turns to text further down comes back as a mixture.
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
-                path or file.after(header.last_line),
-                skiprows=1 if path else 0,
-                compression=None,
-                sep=file.separator,
-                names=range(len(ways)),
-                dtype={at: object for at, way in enumerate(ways) if way == "as written"},
-                decimal=_NO_MARK if mark == file.separator else mark,
-                na_values=gaps,
-                keep_default_na=False,
-                skip_blank_lines=False,
-                skipinitialspace=b'"' in file.data and b" " in file.data,  # it is slow
-                **_EXACTLY,
-            )
+        frame = pd.read_csv(
+            path or file.after(header.last_line),
+            skiprows=1 if path else 0,
+            compression=None,
+            low_memory=False,  # or a stretch of a text column could be taken for numbers
+            sep=file.separator,
+            names=range(len(ways)),
+            dtype={at: object for at, way in enumerate(ways) if way == "as written"},
+            decimal=_NO_MARK if mark == file.separator else mark,
+            na_values=gaps,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=b'"' in file.data and b" " in file.data,  # it is slow
+            **_EXACTLY,
+        )
     except pd.errors.ParserError as error:
         for row in file.rows(header.last_line):
             if len(row.cells) > len(ways):
