@@ -61,6 +61,7 @@ def candidate_table(fitted: Fitted, node: int) -> CandidateTable:
     assert winner
 
     def describe(index: int) -> Candidate:
+        """One cut, with the loss of each side worked out from its rows."""
         chosen = np.array([index])
         goes_left = cuts.locate_at(training, sets.rows, chosen)[1]
         left, right = Frontier(training, sets.divide(goes_left)).summary.loss.tolist()
@@ -90,6 +91,7 @@ def _leading_cuts(fitted: Fitted, challenge: Challenge) -> tuple[Cuts, bool]:
     orderings = fitted.training.orderings
 
     def best_cuts(candidates: Candidates) -> list[tuple[int, Cuts, int]]:
+        """For each scan: its ordering, its best few cuts, and how many it has in all."""
         found = []
         for scan, (ordering, valid) in enumerate(
             zip(candidates.ordering, candidates.valid, strict=True)

@@ -17,6 +17,7 @@ class Grouping(NamedTuple):
 
     @classmethod
     def of(cls, data: Dataset, column: Column) -> "Grouping":
+        """Refuses a row with no group, and a single group."""
         if len(gaps := np.flatnonzero(np.isnan(column.values))):
             raise InputError(
                 f"Row {data.rows[gaps[0]]} has no {column.name!r}, and --group needs one in "

@@ -212,6 +212,7 @@ def _most_that_untried_subsets_gain(frontier: Frontier) -> Floats:
     most = np.zeros(len(frontier))
 
     def bounds(candidates: Candidates) -> Floats:
+        """By node of the frontier, from these scans."""
         assert loss
         order, found = candidates.level_order(), np.zeros(len(frontier))
         sums = candidates.level_sums(order)[:, 0]

@@ -179,6 +179,7 @@ def _may_outlast_pruning(training: Training, levels: list[Nodes], stopping: Stop
 
 
 def _winning_splits(survey: Survey, is_wanted: Bools) -> Splits:
+    """The search's own choice in each node that is marked."""
     training, nodes = survey.frontier.training, np.flatnonzero(is_wanted)
     cuts, parents = survey.winners(nodes), survey.frontier.sets.some(nodes)
     goes_left = cuts.locate(training, parents.rows, parents.spread)[1]
@@ -187,6 +188,7 @@ def _winning_splits(survey: Survey, is_wanted: Bools) -> Splits:
 
 
 def _children(frontier: Frontier, parents: RowSets, splits: Splits) -> Frontier:
+    """The next frontier. `parents` are the sets of the nodes that split."""
     training, goes_left, counterparts = frontier.training, splits.goes_left, frontier.counterparts
     if splits.stays is not None and splits.stays.any():
         parents, goes_left = parents.keeping(~splits.stays), goes_left[~splits.stays]

@@ -117,6 +117,7 @@ def rank_columns(
     coarse = np.empty(codes.shape, dtype=np.uint16)
 
     def rank(index: int) -> Values:
+        """Fill in one column's rows of `codes` and `coarse`."""
         own = codes[source[index]]
         values = _rank(columns[index], has_gaps[index], out=own)
         if has_twin[index]:

@@ -155,6 +155,7 @@ class Surrogates:
 
     @classmethod
     def concat(cls, parts: Sequence["Surrogates"]) -> "Surrogates":
+        """Of rules that are concatenated in the same order."""
         offsets = np.cumsum([0, *(len(part.majority) for part in parts)])
         return cls(
             Rules.concat([part.rules for part in parts]),

@@ -150,6 +150,7 @@ class SortedScans(Scans):
             self._count_rows(self.arrange(copies.astype(np.intp)), rows.sizes, rows.min_leaf)
 
     def _boundaries(self, missing_first: Bools) -> Bools:
+        """Whether each slot's code differs from the next one's."""
         codes = self._keys >> self._position_bits
         differs = np.zeros(self.shape, dtype=bool)
         np.not_equal(codes.ravel()[1:], codes.ravel()[:-1], out=differs.ravel()[:-1])
@@ -164,6 +165,7 @@ class SortedScans(Scans):
         return np.asarray(per_row.take(self._order, mode="wrap"))  # "wrap" skips the bounds check
 
     def _running(self, multiples: Ints, totals: Ints) -> Ints:
+        """The running sum of a term's whole multiples along each scan."""
         running = self.arrange(multiples)
         # One flat pass, which frees the GIL. Each scan starts by cancelling the one before.
         orderings, _, width = self.shape

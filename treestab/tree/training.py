@@ -160,6 +160,7 @@ def may_split(model: Model, nodes: Summary, depth: Ints | int) -> Bools:
 
 
 def _cases(data: Dataset, model: Model, loss: Loss) -> Cases:
+    """What to predict, with any class weights applied."""
     cases = loss.cases(data)
     if model.class_weights:
         factors = np.array([dict(model.class_weights).get(c, 1.0) for c in data.response.levels])

@@ -50,6 +50,7 @@ class Tree:
         return np.flatnonzero(~self.nodes.is_split)
 
     def find(self, path: str) -> int:
+        """The node at a path such as "LR", in either letter case."""
         name = ROOT if str(path).lower() == ROOT else str(path).upper()
         if name not in self.paths:
             known = sorted(self.paths[1:], key=len)[:6]

@@ -57,6 +57,7 @@ class Gatherer:
         self._tails.add(routed.values[routed.leaves, self._likeliest])
 
     def finish(self) -> RowBands:
+        """Give each row its profile's figures."""
         original, shifts, rows = self._original, self._shifts / self._samples, self._profile_of_row
         relative = relative_distance(original, original + shifts[:, None])
         band = self._tails.band()[:, rows]

@@ -83,6 +83,7 @@ def choices_by_depth(data: Dataset, splits: AllSplits, samples: int) -> list[dic
 
 
 def _cuts(column: Column, splits: AllSplits, entries: Ints) -> Cuts:
+    """Sum up some of the splits, which must all be on this column."""
     if column.kind == "categorical" and len(entries):
         ((levels, count),) = Counter(
             split.levels for split in splits.describe(entries)

@@ -58,6 +58,7 @@ class _NoWorkers(Exception):
 def _outcomes(
     client: Any, task: Callable[[Item], Outcome], items: Sequence[Item]
 ) -> Iterator[Outcome]:
+    """Check the workers, send the task, and keep a few items under way on each thread."""
     run = _runner(__version__)
     for answer in client.run(run, pickle.dumps(bool), None).values():
         _opened(answer)

@@ -28,6 +28,7 @@ class Sampler:
 
     @classmethod
     def of(cls, data: Dataset, training: Training, resampling: Resampling) -> "Sampler":
+        """Fill in the defaults that depend on the data, and number the units."""
         if resampling.method == "subsample" and resampling.fraction is None:
             resampling = replace(resampling, fraction=DEFAULT_FRACTION)
         if resampling.method == "noise":

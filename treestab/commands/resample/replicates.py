@@ -47,6 +47,7 @@ class Resampler:
         return [range(total)[first : first + size] for first in range(0, total, size)]
 
     def run(self, samples: range) -> Replicates:
+        """Grow the trees of one of the `parts`, and compare them with the original."""
         forest, data = grow(*self.sampler.draw(samples)).pruned(), self.tables[0]
         nodes, leaves = forest.nodes, [forest.leaves_of(table.predictors) for table in self.tables]
         overlap = Overlap.of_leaves(self.tree, forest, data.leaves, leaves[0], data.rows)

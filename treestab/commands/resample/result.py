@@ -172,6 +172,7 @@ class ResampleResult(Result):
         return {tree.paths[node]: float(figures[node]) for node in tree.splits}
 
     def _shares(self, counts: Ints) -> dict[str, float]:
+        """Counts by predictor as shares of the samples, by name, largest first and without 0s."""
         return {
             self.data.predictors[column].name: int(counts[column]) / self.replicates
             for column in np.argsort(-counts, kind="stable")

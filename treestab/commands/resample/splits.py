@@ -59,6 +59,7 @@ class SampleSplits(NamedTuple):
     def of(
         cls, forest: Forest, splits: Ints, turns: Ints, pairs: Pairs, first_sample: int
     ) -> "SampleSplits":
+        """Keep these split nodes of a forest. `pairs` is its comparison with the original."""
         nodes, original = forest.nodes, np.full(len(forest.nodes), NONE, dtype=np.int32)
         original[pairs.node] = pairs.original
         places = Places(

@@ -85,6 +85,7 @@ class Batch:
         return last[1]
 
     def _statistics(self) -> PaddedStatistics:
+        """The frontier's statistics, padded. It also settles `has_even_weights`."""
         weight, terms = self.frontier.statistics
         if weight is self.frontier.sets.copies:  # then counting the rows will weigh them
             weight = None

@@ -157,6 +157,7 @@ class Candidates:
 
     @cached_property
     def _scans(self) -> Scans:
+        """The rows in order, by whichever way suits this kind of ordering."""
         batch, orderings, every = self._batch, self._orderings, self._batch.training.orderings
         if self._kind == SUBSETS:
             return SubsetScans(batch, orderings)
@@ -178,6 +179,7 @@ class Candidates:
 
     @cached_property
     def _gains(self) -> Gains:
+        """The loss's view of every cut, with those that break --min-weight ruled out."""
         batch = self._batch
         gains = batch.training.loss.gains(self._scans, batch.statistics, batch.extremes)
         if not batch.training.model.min_weight:

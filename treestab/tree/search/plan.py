@@ -58,6 +58,7 @@ def each_scan(
     is_alone = is_numeric & (work >= OWN_BATCH_CELLS) & (work > sizes)
 
     def batches() -> Iterator[Ints]:
+        """Positions in `nodes` and `orderings`, for the scans that are made together."""
         for node in np.unique(nodes[is_alone]):
             yield np.flatnonzero((nodes == node) & is_alone)
         for kind in np.unique(kinds[~is_alone]):
@@ -66,6 +67,7 @@ def each_scan(
             yield from (pairs[batch] for batch in like_sized(sizes[pairs], OWN_BATCH_COST, width))
 
     def scan(pairs: Ints) -> list[Found]:
+        """Visit one of those batches."""
         if is_alone[pairs[0]]:
             return scan_along(Batch(frontier, nodes[pairs[:1]], extremes), orderings[pairs], visit)
         having = int(orderings[pairs[0]]) if skips_gaps[pairs[0]] else None

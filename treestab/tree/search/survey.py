@@ -59,6 +59,7 @@ class Survey:
             self.best[idle[~self._has_candidates(idle)]] = -np.inf
 
     def _scan_batch(self, batch: Batch, orderings: Ints, is_due: Bools) -> None:
+        """Scan or screen these orderings. Those left for later are marked in `is_due`."""
         is_sorted = kinds_of(batch.training, orderings, batch.width) == SORTED
         screen = screen_for(batch, int(is_sorted.sum()))
         unscreened = orderings[~is_sorted] if screen else orderings

@@ -57,6 +57,7 @@ def omit_each_group(
 
 
 def _shared(fitted: Fitted, group_of_row: Ints) -> Shared:
+    """Try each group against the tree as it was grown, since pruning may then differ."""
     growth, root = fitted.growth, np.zeros(1, dtype=np.intp)
     grown = Tree(replace(fitted.tree.forest, nodes=growth.nodes, roots=root, rules=growth.rules))
     placement = Placement(grown, grown.leaves_of(fitted.predictors))

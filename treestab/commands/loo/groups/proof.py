@@ -127,6 +127,7 @@ class Trial:
     def _unrivalled_by_levels(
         self, groups: Ints, claim: _Claim, ordering: int, level: Ints
     ) -> Ints:
+        """`level` numbers each entry's level. Each group puts the levels in an order of its own."""
         levels = int(level.max()) + 1
         if levels == 1:
             return groups

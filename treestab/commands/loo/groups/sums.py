@@ -79,6 +79,7 @@ class Envelope:
         on_sides = cache(lambda: on_each_side(by_bin(self._amounts, value, values)))
 
         def most_score(groups: Ints, cuts: Ints) -> Floats:
+            """By cut: the most that its two sides can score together."""
             if len(self._amounts) > MOST_CLASSES_TO_BOUND:
                 return np.full(len(cuts), np.inf)
             sides, most = on_sides()[..., cuts], np.full((2, len(cuts)), -np.inf)

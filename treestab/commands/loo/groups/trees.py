@@ -69,6 +69,7 @@ class Grower:
         ]
 
     def trees(self, batch: Batch) -> Trees:
+        """The finished trees, in the order of the batch's groups."""
         if self.shared and batch.shares:
             return _Graft(self, self.shared, batch.groups).trees()
         training = replace(self.training, orders=LevelOrders())
@@ -110,6 +111,7 @@ class _Graft:
         return is_open & (~was_searched | clears(copies.gain, copies.loss, asked.min_gain))
 
     def trees(self) -> Trees:
+        """Grow the new subtrees, count the rows in every node, and then prune."""
         copies, is_reached = self._copies, np.ones(len(self._copies), dtype=bool)
         for splits in reversed(copies.splits_from_the_bottom()):
             goes_on = is_reached[splits] & ~self._is_regrown[splits]
@@ -147,6 +149,7 @@ class _Graft:
         )
 
     def _grow_below(self, tops: Ints, depth: int) -> Growth:
+        """A subtree for each of these copies, all at one depth, without its group's rows."""
         tree, model = self._copies.tree[tops], self._training.model
         sets = self._shared.placement.rows_of(self._source[tops])
         sets = sets.keeping(self._grower.group_of_row[sets.rows] != sets.spread(self._groups[tree]))
