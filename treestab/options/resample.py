@@ -31,7 +31,7 @@ class Resampling:
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)
         check_number("replicates", self.replicates, 1, MOST_REPLICATES, whole=True)
-        check_number("seed", self.seed, 0, 2**64 - 1, whole=True)
+        check_number("seed", self.seed, 0, whole=True)
         check_number("fraction", self.fraction, 0.01, 1, optional=True)
         check_number("noise", self.noise, 0, optional=True)
         for name, method in (("fraction", "subsample"), ("noise", "noise")):
