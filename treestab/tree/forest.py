@@ -7,6 +7,7 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats, Ints
 from treestab.tree.losses.base import Summary
+from treestab.tree.orderings import Orderings
 from treestab.tree.rules import (
     BY_SIZE,
     LEFT,
@@ -91,6 +92,14 @@ class Forest:
 
     def unseen_go_left(self, nodes: Ints) -> Bools:
         return np.asarray(self.unseen_side(nodes) == LEFT)
+
+    def own_copy(self, rule: Ints, orderings: Orderings) -> tuple[Rules, LevelOrders]:
+        """These rules with just their own orders of levels, so that the forest need not be kept."""
+        rules, orders = self.rules.take(rule), LevelOrders()
+        for column in np.unique(rules.column[rules.order != NONE]):
+            own, codes = rules.column == column, len(orderings.values[column]) + 2
+            rules.order[own] = orders.copy_from(self.orders, rules.order[own], codes)
+        return rules, orders
 
     def split_loss(self, nodes: Ints) -> Floats:
         loss = self.nodes.loss

@@ -113,8 +113,5 @@ def _own_copy(fitted: Fitted, forest: Forest, rule: Ints) -> tuple[Ints, Rules, 
     is_used = np.zeros(len(forest.rules) + 1, dtype=bool)
     is_used[rule] = True
     is_used[NONE] = False
-    rules, orders = forest.rules.take(is_used[:-1]), LevelOrders()
-    for column in np.unique(rules.column[rules.order != NONE]):
-        own, codes = rules.column == column, len(fitted.data.predictors[column].levels) + 2
-        rules.order[own] = orders.copy_from(forest.orders, rules.order[own], codes)
+    rules, orders = forest.own_copy(np.flatnonzero(is_used), fitted.training.orderings)
     return np.where(rule == NONE, NONE, np.cumsum(is_used)[rule] - 1), rules, orders

@@ -57,13 +57,16 @@ class Resampler:
         gains = np.zeros((len(samples), len(data.predictors.cells)))
         columns = forest.rules.column[nodes.rule[splits]]
         np.add.at(gains, (nodes.tree[splits], columns), nodes.gain[splits])
-        is_kept = nodes.depth[splits] < self.levels_kept
+        is_kept, orderings = nodes.depth[splits] < self.levels_kept, self.sampler.training.orderings
+        kept = SampleSplits.of(
+            forest, splits[is_kept], turns[is_kept], pairs, samples.start, orderings
+        )
         return Replicates(
             survived=np.bincount(pairs.original[pairs.change != FLIP], minlength=len(self.tree)),
             agreement=float(self._agreement(forest, overlap).sum()),
             sizes=np.bincount(nodes.tree[splits], minlength=len(samples)) + 1,
             gains=gains,
-            splits=SampleSplits.of(forest, splits[is_kept], turns[is_kept], pairs, samples.start),
+            splits=kept,
             routed=[
                 Routed.of(table, self.tree, its_leaves, nodes.value)
                 for table, its_leaves in zip(self.tables, leaves, strict=True)

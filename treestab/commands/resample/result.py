@@ -24,7 +24,6 @@ from treestab.options.gates import MAX_SHIFT, Gates
 from treestab.options.model import DEPTH_LIMIT
 from treestab.options.resample import Resampling
 from treestab.tree.rules import NONE
-from treestab.tree.tree import Tree
 from treestab.work import in_processes, start_workers
 
 if TYPE_CHECKING:
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
 ACTIVITY = "Resampling"
 MOST_SPLITS_KEPT = 250_000  # of all the samples' trees together, unless --splits asks for them all
 FEWEST_LEVELS_KEPT = 3
+CATEGORIES_PER_SPLIT = 200  # a split on a column with this many counts as one more
 LONG_WORK = 4_000_000  # rows, over all the samples, that take about a second
 
 
@@ -187,7 +187,7 @@ def resample(
     data, tree, samples = fitted.data, fitted.tree, resampling.replicates
     if samples * len(data) >= LONG_WORK and not resampling.scheduler:
         start_workers()  # while the rows are prepared
-    levels_kept = DEPTH_LIMIT if lists_splits else _levels_to_keep(tree, samples)
+    levels_kept = DEPTH_LIMIT if lists_splits else _levels_to_keep(fitted, samples)
     sampler = Sampler.of(data, fitted.training, resampling)
     tables = [Gatherer(records, tree, samples) for records in (data, at) if records is not None]
     resampler = Resampler(sampler, tree, [table.profiles for table in tables], levels_kept)
@@ -222,7 +222,10 @@ def resample(
     )
 
 
-def _levels_to_keep(tree: Tree, samples: int) -> int:
-    """How many levels of splits fit in MOST_SPLITS_KEPT, for trees like this one."""
-    depths, most = np.sort(tree.nodes.depth[tree.splits]), MOST_SPLITS_KEPT // samples
-    return max(int(depths[most]), FEWEST_LEVELS_KEPT) if len(depths) > most else DEPTH_LIMIT
+def _levels_to_keep(fitted: Fitted, samples: int) -> int:
+    """How many levels of splits fit in MOST_SPLITS_KEPT, for trees like the fitted one."""
+    tree, categories = fitted.tree, np.array([len(each.levels) for each in fitted.data.predictors])
+    columns = tree.forest.rules.column[tree.nodes.rule[tree.splits]]
+    room = 1 + categories[columns] // CATEGORIES_PER_SPLIT
+    fits = samples * np.cumsum(np.bincount(tree.nodes.depth[tree.splits], room)) <= MOST_SPLITS_KEPT
+    return DEPTH_LIMIT if fits.all() else max(int(fits.sum()), FEWEST_LEVELS_KEPT)

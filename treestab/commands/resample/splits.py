@@ -11,6 +11,7 @@ from treestab.arrays import Bools, Columnar, Floats, Groups, Ints
 from treestab.comparison.compare import Pairs
 from treestab.data.dataset import Dataset
 from treestab.tree.forest import Forest
+from treestab.tree.orderings import Orderings
 from treestab.tree.rules import NONE, LevelOrders, Rules
 from treestab.tree.tree import ROOT
 
@@ -57,7 +58,13 @@ class SampleSplits(NamedTuple):
 
     @classmethod
     def of(
-        cls, forest: Forest, splits: Ints, turns: Ints, pairs: Pairs, first_sample: int
+        cls,
+        forest: Forest,
+        splits: Ints,
+        turns: Ints,
+        pairs: Pairs,
+        first_sample: int,
+        orderings: Orderings,
     ) -> "SampleSplits":
         """Keep these split nodes of a forest. `pairs` is its comparison with the original."""
         nodes, original = forest.nodes, np.full(len(forest.nodes), NONE, dtype=np.int32)
@@ -71,7 +78,7 @@ class SampleSplits(NamedTuple):
             gain=nodes.gain[splits],
             unseen_go_left=forest.unseen_go_left(splits),
         )
-        return cls(places, forest.rules.take(nodes.rule[splits]), forest.orders)
+        return cls(places, *forest.own_copy(nodes.rule[splits], orderings))
 
 
 class AllSplits:
