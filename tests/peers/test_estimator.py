@@ -123,6 +123,14 @@ def test_classes_of_any_type_are_matched_with_ours(y):
     )
 
 
+def test_a_weight_for_an_absent_class_is_overlooked_if_the_others_all_have_one():
+    y = [0, 0, 0, 0, 0, 0, 1, 1]
+    estimator = DecisionTreeClassifier(class_weight={0: 1, 1: 3, 2: 5})
+    assert treestab.fit(X, y, like=estimator).tree.root.value == {"0": 0.5, "1": 0.5}
+    with pytest.raises(treestab.InputError, match="the class '2', which the response"):
+        treestab.fit(X, y, like=DecisionTreeClassifier(class_weight={0: 1, 2: 5}))
+
+
 def test_swapped_classes_are_refused():
     y = np.array([0, 0, 0, 0, 1, 1, 1, 1])
     with pytest.raises(treestab.InputError, match=r"predicts 1, 0 .* give 0, 1, so the response"):
@@ -208,3 +216,11 @@ def test_an_old_version_is_suspected_first_where_there_are_gaps(monkeypatch):
     with pytest.raises(treestab.InputError, match=r"1\.8 or later") as refusal:
         treestab.fit(table.assign(y=STEPS["y"] + 1), like=estimator)
     assert "response" not in str(refusal.value)
+
+
+def test_a_split_without_gain_that_was_left_out_is_named():
+    frame = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1]})
+    estimator = fitted(frame, min_impurity_decrease=1e-9)
+    assert len(treestab.fit(frame, like=estimator).tree) == 1
+    with pytest.raises(treestab.InputError, match="the best split there saves nothing"):
+        treestab.fit(frame, like=estimator.set_params(min_impurity_decrease=0))

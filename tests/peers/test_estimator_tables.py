@@ -103,6 +103,28 @@ def test_what_a_pipeline_cannot_do_is_named(pipeline):
         treestab.fit(X.assign(island="Atlantis"), Y, like=pipeline)
     with pytest.raises(treestab.InputError, match="not fitted"):
         treestab.fit(NUMBERS, Y, like=make_pipeline(StandardScaler(), tree()))
-    encoded = make_pipeline(TargetEncoder(target_type="continuous"), tree()).fit(X, Y)
-    with pytest.raises(treestab.InputError, match="A step such as TargetEncoder"):
-        treestab.fit(X, Y, like=encoded)
+
+
+def test_a_cross_fitted_encoder_is_blamed_only_if_there_is_one(pipeline):
+    encode = make_column_transformer((TargetEncoder(target_type="continuous"), ["species"]))
+    with pytest.raises(treestab.InputError, match="pipeline's TargetEncoder gave"):
+        treestab.fit(X, Y, like=make_pipeline(encode, tree()).fit(X, Y))
+    with pytest.raises(treestab.InputError, match=r"and these are 50\. To analyse"):
+        treestab.fit(X[:50], Y[:50], like=pipeline)
+
+
+@pytest.mark.parametrize("steps", [[], [StandardScaler()]], ids=["tree", "pipeline"])
+@pytest.mark.parametrize("table", [NUMBERS, NUMBERS.to_numpy()], ids=["frame", "array"])
+def test_a_forgotten_response_is_named(table, steps):
+    with pytest.raises(treestab.InputError, match=r"response is missing.*Pass y"):
+        treestab.fit(table, like=make_pipeline(*steps, tree()).fit(table, Y))
+
+
+def test_a_predictor_may_be_the_weight_too_if_its_values_are_passed():
+    weight = NUMBERS["bill_depth_mm"]
+    estimator = tree().fit(NUMBERS, Y, sample_weight=weight)
+    assert_predicts_alike(
+        treestab.fit(NUMBERS, Y, like=estimator, weight=weight), estimator, NUMBERS
+    )
+    with pytest.raises(treestab.InputError, match="pass its values in place of its name"):
+        treestab.fit(NUMBERS, Y, like=estimator, weight="bill_depth_mm")

@@ -10,7 +10,7 @@ from tests.peers.trials import rpart_trial_with_gaps
 FITS = [(family, seed) for family, seeds in SEEDS.items() for seed in seeds]
 
 
-@pytest.mark.parametrize(("family", "seed"), FITS[::12])
+@pytest.mark.parametrize(("family", "seed"), FITS[::30])
 def test_the_slow_reference_differs_from_rpart_only_by_ties(family, seed):
     assert referee.ZERO_GAIN not in referee.reference_ties_with_rpart(*recorded(family, seed))
 

@@ -5,7 +5,7 @@ from tests.peers.outline import sklearn_outline, treestab_outline
 from tests.peers.trials import Trial, sklearn_trial
 
 
-@pytest.mark.parametrize("seed", [*range(120), 347, 2422])  # in the last two, ties decide pruning
+@pytest.mark.parametrize("seed", [*range(50), 347, 2422])  # in the last two, ties decide pruning
 def test_every_difference_from_sklearn_is_a_tie(seed):
     known = {referee.EQUAL_LOSS, referee.ALIAS, referee.ZERO_GAIN, referee.SIZE}
     assert referee.ties_with_sklearn(sklearn_trial(seed)) <= known

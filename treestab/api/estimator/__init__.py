@@ -10,8 +10,8 @@ from typing import Any
 from treestab.analysis.fitted import Fitted
 from treestab.api.estimator.settings import plain_settings, settings_for
 from treestab.api.estimator.shipped import Shipped
-from treestab.api.estimator.tables import Preprocessing, preprocessing_of
-from treestab.api.estimator.wrappers import unwrap
+from treestab.api.estimator.tables import Preprocessing, preprocessing_of, refuse_shared_roles
+from treestab.api.estimator.wrappers import cross_fitted_encoder, unwrap
 from treestab.data.dataset import Dataset
 from treestab.data.load import Source
 from treestab.errors import InputError
@@ -20,7 +20,7 @@ from treestab.options.model import Model
 from treestab.options.reading import Reading
 from treestab.tree.training import Training
 
-CLONE = "To analyse the tree that its settings give here, pass sklearn.base.clone() of the tree."
+CLONE = "To analyse the tree that its settings give here, pass sklearn.base.clone() of the tree"
 
 
 class Estimator:
@@ -38,6 +38,7 @@ class Estimator:
         self._overridden = set(overridden)
         self._columns: list[str] = []  # the tree's, in its own order, once they are known
         self.settings = plain_settings(self._tree)
+        self.classes: tuple[str, ...] = ()  # in the order of its predict_proba, once they are known
         self._preprocessing: Preprocessing | None = None
 
     def prepare(
@@ -49,7 +50,16 @@ class Estimator:
         if self._preprocessing is None:
             return source, reading
         source, self._columns = self._preprocessing.apply(source)
+        refuse_shared_roles(source, reading, self._preprocessing.inputs, self._columns)
         return source, replace(reading, features=tuple(self._columns))
+
+    def prepare_for_saved(self, source: Source, reading: Reading) -> None:
+        """In place of `prepare`, when a tree file stands for the tree and only the steps count."""
+        if self._steps:
+            untransformed = replace(reading, features=())
+            self._preprocessing = preprocessing_of(
+                self._steps, self._tree, source, untransformed, None
+            )
 
     def transformed(self, source: Source) -> Source:
         """Another table, prepared as the training table was."""
@@ -100,22 +110,29 @@ class Estimator:
         shipped = Shipped(self._tree, self._columns, data)
         training = Training.prepare(data, model, shipped.followed)
         if reason := shipped.other_data(training):
-            if self._steps:
-                reason += (
-                    ". A step such as TargetEncoder, which treats rows differently while it is "
-                    "being fitted, can also cause this"
-                )
             if fault := shipped.known_fault():
                 reason = f"{fault}, and make sure that this is its training data"
-            raise InputError(f"The estimator's tree does not match this data: {reason}. {CLONE}")
+            raise self._mismatch(f"The estimator's tree does not match this data: {reason}.")
         fitted = shipped.fit(training)
         if difference := shipped.first_difference(fitted):
             reason = shipped.known_fault() or shipped.why_they_part(fitted, *difference)
-            raise InputError(
+            raise self._mismatch(
                 "treestab's tree parts from the fitted estimator's at node "
-                f"{fitted.tree.paths[difference[0]]}: {reason}. {CLONE}"
+                f"{fitted.tree.paths[difference[0]]}: {reason}."
             )
+        if levels := data.response.levels:
+            self.classes = tuple(levels[code] for code in shipped.classes())
         return fitted
+
+    def _mismatch(self, problem: str) -> InputError:
+        if not self._steps:
+            return InputError(f"{problem} {CLONE}.")
+        if encoder := cross_fitted_encoder(self._steps):
+            problem = (
+                f"The pipeline's {encoder} gave the training rows other values while it was being "
+                "fitted than it gives them now, so the tree cannot be reproduced."
+            )
+        return InputError(f"{problem} {CLONE}, with the table that the pipeline's steps give.")
 
 
 def _noted(data: Dataset, *notices: str) -> Dataset:

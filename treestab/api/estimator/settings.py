@@ -82,15 +82,20 @@ def settings_for(tree: Any, data: Dataset) -> dict[str, Any]:
 
 def class_codes(classes: Any, response: Column) -> Ints:
     """Where each of scikit-learn's classes is among the response's levels."""
-    as_written = {level: code for code, level in enumerate(response.levels)}
-    by_meaning = {_meaning(level): code for level, code in as_written.items()}
-    codes = [as_written.get(str(each), by_meaning.get(_meaning(each))) for each in classes]
+    codes = [_class_code(each, response) for each in classes]
     if None in codes:
         raise InputError(
             f"The estimator has the class {str(list(classes)[codes.index(None)])!r}, which the "
             f"response {response.name!r} never takes. Pass the response that it was fitted to."
         )
     return np.array(codes, dtype=np.intp)
+
+
+def _class_code(name: object, response: Column) -> int | None:
+    if str(name) in response.levels:
+        return response.levels.index(str(name))
+    by_meaning = {_meaning(level): code for code, level in enumerate(response.levels)}
+    return by_meaning.get(_meaning(name))
 
 
 def _meaning(name: object) -> float | str:
@@ -112,6 +117,9 @@ def _class_weights(tree: Any, response: Column) -> dict[str, float]:
         codes, counts = np.unique(known, return_counts=True)
         factors = counts.sum() / (len(counts) * counts)
     elif isinstance(given, dict) and all(factor > 0 for factor in given.values()):
+        present = {name: given[name] for name in given if _class_code(name, response) is not None}
+        if len(present) == len(response.levels):  # scikit-learn then overlooks other classes
+            given = present
         codes, factors = class_codes(given, response), np.array(list(given.values()))
     else:
         raise _refusal(tree, "class_weight")

@@ -15,12 +15,13 @@ from treestab.api.estimator.following import (
 )
 from treestab.api.estimator.settings import class_codes
 from treestab.api.estimator.wrappers import version
-from treestab.arrays import Floats, Ints, stable_order
+from treestab.arrays import Bools, Floats, Ints, stable_order
 from treestab.data.dataset import Dataset
 from treestab.data.table import matching_names
 from treestab.errors import InputError
 from treestab.options.model import DEPTH_LIMIT
 from treestab.tree.followed import Followed
+from treestab.tree.losses.base import TIE
 from treestab.tree.rules import LEFT, NONE, UNSEEN
 from treestab.tree.sets import RowSets
 from treestab.tree.thresholds import is_too_close, last_that_rounds_to_at_most
@@ -128,6 +129,11 @@ class Shipped:
                 "scikit-learn does not cut between values less than 1e-7 apart, and a predictor "
                 "has many such. Rescale it"
             )
+        if not splits_there and nodes.gain[node] <= TIE * nodes.loss[node]:
+            return (
+                "the best split there saves nothing, and scikit-learn left it out only by "
+                "rounding. Fit it again with a tiny min_impurity_decrease"
+            )
         if splits_there != nodes.is_split[node]:
             return (
                 f"its settings give {'no' if splits_there else 'a'} split there, so they or the "
@@ -157,10 +163,16 @@ class Shipped:
         if not hasattr(self._estimator, "classes_"):
             return np.asarray(values)
         shares = np.zeros((len(nodes), len(response.levels)))
-        is_used = self._tree.value[0, 0] > 0  # not so for a class whose rows all have weight 0
-        codes = class_codes(self._estimator.classes_[is_used], response)
-        shares[:, codes] = values[:, is_used] / values.sum(axis=1, keepdims=True)
+        shares[:, self.classes()] = values[:, self._has_weight] / values.sum(axis=1, keepdims=True)
         return shares
+
+    def classes(self) -> Ints:
+        """Where its classes are among the response's levels, less any whose rows weigh nothing."""
+        return class_codes(self._estimator.classes_[self._has_weight], self._data.response)
+
+    @property
+    def _has_weight(self) -> Bools:
+        return np.asarray(self._tree.value[0, 0] > 0)
 
 
 def _positions(names: Sequence[str], count: int, data: Dataset) -> list[int]:

@@ -88,7 +88,26 @@ def preprocessing_of(
         return Preprocessing(steps, (), by_name=False) if steps else None
     taken = {reading.target, reading.weight, reading.exposure, reading.id, group, *reading.ignore}
     free = [name for name in map(str, frame) if name not in taken]
-    return Preprocessing(steps, free if reading.target else free[:-1], by_name=False)
+    ends_in_response = not reading.target and len(free) != getattr(first, "n_features_in_", None)
+    return Preprocessing(steps, free[:-1] if ends_in_response else free, by_name=False)
+
+
+def refuse_shared_roles(
+    source: Source, reading: Reading, inputs: Sequence[str], columns: Sequence[str]
+) -> None:
+    """`source` has been transformed, which made the tree's `columns` from the `inputs`."""
+    frame = as_frame(source)
+    if frame is not None and not reading.target and frame.columns[-1] in {*inputs, *columns}:
+        raise InputError(
+            "The response is missing: the estimator takes the table's last column as a predictor. "
+            "Pass y, or name the response with --target."
+        )
+    for role in ("weight", "exposure"):
+        if (name := getattr(reading, role)) in columns:
+            raise InputError(
+                f"The estimator takes {name!r} as a predictor. To use it for --{role} as well, "
+                "pass its values in place of its name."
+            )
 
 
 def _names_out(step: Any, names: list[str], cells: Any) -> list[str]:
