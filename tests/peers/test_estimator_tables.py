@@ -61,6 +61,13 @@ def test_every_function_takes_a_pipeline(pipeline):
         assert "held fixed" in " ".join(str(result).split())
 
 
+def test_an_update_through_a_pipeline_notices_a_response_in_another_order(pipeline):
+    approved = treestab.fit(X, Y, like=pipeline)
+    assert treestab.update(approved, X, Y).change == "same"
+    with pytest.raises(treestab.InputError, match="The index of y differs"):
+        treestab.update(approved, X, Y.sort_index())
+
+
 def test_a_search_stands_for_its_best_estimator():
     steps = [("skip", "passthrough"), ("scale", StandardScaler()), ("tree", tree())]
     search = GridSearchCV(Pipeline(steps), {"tree__max_depth": np.arange(1, 3)}, cv=2)

@@ -39,6 +39,8 @@ class Preprocessing:
         numbers = self._transformed(frame[list(self.inputs)]).set_axis(frame.index)
         others = frame.drop(columns=numbers.columns, errors="ignore")
         table = pd.concat([numbers, others], axis=1)
+        if isinstance(source, pd.DataFrame):  # so that its index is still checked against y's
+            return table, list(numbers.columns)
         joined = source if isinstance(source, Joined) else Joined(table, {})
         return replace(joined, frame=table), list(numbers.columns)
 
