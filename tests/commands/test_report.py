@@ -137,6 +137,24 @@ def test_a_tree_of_noise_is_not_to_be_saved_and_a_heavy_tail_gets_a_cap(cli):
     assert "--cap" in cap and cli(cap).code == 0
 
 
+def test_a_tree_that_its_depth_cut_short_is_not_passed_as_the_best_size(cli):
+    ran = cli("report diabetes.csv --max-depth 1 --min-leaf 20 --replicates 5 --top 1")
+    assert "If this tree is approved as it stands" in ran.said
+    deeper, _ = steps_of(Path("report.html").read_text())
+    found = cli(f"{deeper} --format json").json
+    assert found["candidates"][found["recommended"]]["leaves"] > 2
+
+
+def test_a_rival_that_saves_little_is_not_called_interchangeable():
+    frame = pd.DataFrame({"a": [0] * 8 + [1] * 8, "b": [0, 0, 0, 0, 0, 0, 1, 1] + [0, 0] + [1] * 6})
+    frame["y"] = 2.2 * frame["a"] + np.tile([-1.5, 1.5, 0.5, -0.5], 4)
+    result = treestab.report(frame, max_depth=1, replicates=5)
+    root = result.fit.tree.root
+    assert (root.effect, root.verdict, root.rival.column) == ("real", "fragile", "b")
+    assert root.rival.margin > 0.7 * root.gain
+    assert "No real split has a close rival" in result.to_html()
+
+
 def test_a_leak_comes_before_all_else(cli):
     ran = cli("report claims-2025.csv --exposure exposure --max-depth 1 --replicates 5 --top 1")
     assert "Do not rely on this tree yet" in ran.said

@@ -48,3 +48,7 @@ def test_squared_loss_is_not_blamed_for_a_missing_guarantee(folder):
     assert "No safe margin is proved here" in said(result)
     result = treestab.tipping("data.csv", loss="absolute", top=1)
     assert "only under squared loss" in said(result)
+
+
+def test_a_lower_floor_is_not_offered_to_a_loss_that_refuses_it(cli):
+    assert "--min allows" not in cli(f"{DIABETES} --loss gamma --top 1").said

@@ -183,6 +183,12 @@ def test_the_gate_judges_the_users_own_settings(cli):
     assert "(P2304) alone makes" in noise.said
 
 
+def test_a_grid_says_when_none_of_its_trees_beats_a_single_leaf(cli):
+    remark = "None of these trees beats a single leaf"
+    assert remark in cli(f"tune {SEVERITY} --max-depth 1,2").said
+    assert remark not in cli("tune diabetes.csv --max-depth 1,2").said
+
+
 def test_a_grid_has_the_users_own_settings_when_there_are_any(cli):
     def lines(words):
         return pd.read_csv(io.StringIO(cli(f"tune {words} --min-leaf 50,200 --format csv").out))
@@ -217,7 +223,13 @@ def test_bad_options(cli, words, message):
 
 @pytest.mark.parametrize(
     ("skill", "words"),
-    [(-0.01, "is no better"), (0.009, "is no better"), (0.015, "probably beats"), (0.021, "beats")],
+    [
+        (-0.021, "is worse"),
+        (-0.01, "is no better"),
+        (0.009, "is no better"),
+        (0.015, "probably beats"),
+        (0.021, "beats"),
+    ],
 )
 def test_the_words_for_a_lead_follow_its_standard_error(skill, words):
     candidate = Candidate({}, Model(), 4, 2, 1 - skill, 0.1, skill, 0.01, 0.0, 0)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treestab.commands.tune.result import TuneResult
+from treestab.commands.tune.result import DEPTHS, TuneResult
 from treestab.data.dataset import Dataset
 
 CAP_QUANTILE = 0.99  # of the responses above 0
@@ -37,3 +37,12 @@ def other_size(tuned: TuneResult) -> int | None:
     position = tuned.recommended if paired is None else paired
     own, other = tuned.candidates[tuned.own], tuned.candidates[position]
     return None if other.leaves == own.leaves else position
+
+
+def greater_depth(tuned: TuneResult) -> int | None:
+    """The depth to try next, if the user's limit cut short a tree that needs all its leaves."""
+    assert tuned.own is not None
+    own, chosen = tuned.candidates[tuned.own], tuned.candidates[tuned.recommended]
+    if not tuned.is_cut_off or chosen.leaves < own.leaves:
+        return None
+    return next((depth for depth in DEPTHS if depth > own.model.max_depth), None)

@@ -47,6 +47,11 @@ class Candidate:
     def has_clear_skill(self) -> bool:
         return self.skill > CLEAR_LEAD * self.skill_se + TIE
 
+    @property
+    def is_clearly_worse(self) -> bool:
+        """Than a single leaf."""
+        return self.skill < -CLEAR_LEAD * self.skill_se - TIE
+
     def value_of(self, option: str) -> float | None:
         value: float | None = getattr(self.model, option)
         return value

@@ -176,10 +176,12 @@ def resampling(result: ResampleResult) -> Iterator[Picture]:
         result.predictions[order],
         result.band[:, order],
     )
+    data = result.data
+    per = f" per unit of {data.exposure.name}" if data.exposure else ""
     title = (
         "Share of the likeliest class"
-        if result.data.response.levels
-        else f"Predicted {result.data.response.name}"
+        if data.response.levels
+        else f"Predicted {data.response.name}{per}"
     )
     chart = Chart(
         Axis.over("Rows in order of prediction (%)", [0, 100]),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treestab.analysis.view import Node, TreeView
-from treestab.commands.report.advice import other_size
+from treestab.commands.report.advice import greater_depth, other_size
 from treestab.commands.report.result import ReportResult
 from treestab.commands.tune.result import Candidate
 from treestab.render import replay
@@ -52,6 +52,11 @@ def _leaks(result: ReportResult) -> list[str]:
     return [leak.column for leak in result.fit.leaks if leak.column in used]
 
 
+def _columns(columns: Sequence[str]) -> str:
+    names = [short(column) for column in dict.fromkeys(columns)]
+    return " and ".join(names) if len(names) == 2 else listing(names, MOST_NAMED)
+
+
 def _splits(tree: TreeView, effect: str) -> list[Node]:
     """The splits with that effect, from the top of the tree down."""
     found = [index for index, each in tree.effects().items() if each == effect]
@@ -61,7 +66,7 @@ def _splits(tree: TreeView, effect: str) -> list[Node]:
 def verdict(result: ReportResult) -> Verdict:
     own, effects = _own(result), list(result.fit.tree.effects().values())
     if leaks := _leaks(result):
-        names = listing([*map(short, leaks)])
+        names = _columns(leaks)
         return Verdict(
             f"Do not rely on this tree yet: it splits on {names}, which may leak the response.",
             "bad",
@@ -69,7 +74,8 @@ def verdict(result: ReportResult) -> Verdict:
     if own is None or not effects:
         return Verdict("The tree is a single leaf: it predicts one value for every row.", "warn")
     if not own.has_skill:
-        return Verdict("This tree predicts no better than one value for every row.", "bad")
+        how = "worse" if own.is_clearly_worse else "no better"
+        return Verdict(f"This tree predicts {how} than one value for every row.", "bad")
     predicts = "predicts" if own.has_clear_skill else "probably predicts"
     text = f"This tree {predicts} better than one value for every row"
     if not (unproven := effects.count("unproven")):
@@ -135,26 +141,27 @@ def _interchangeable(tree: TreeView) -> Answer:
     swaps, uncertain = [], []
     for node in real:
         assert node.split
-        close = [node.rival] if node.rival and node.verdict != "clear" else []
+        rival = node.rival if node.verdict != "clear" else None
+        # Among few rows, a rival can be within the noise and yet save next to nothing.
+        close = [rival] if rival and rival.margin <= (node.gain or 0) / 2 else []
         others = [
             each.column for each in (*node.aliases, *close) if each.column != node.split.column
         ]
         if others:
-            swaps.append(f"{short(others[0])} in place of {rule(node.split)}")
-        elif close:
-            uncertain.append(short(node.split.column))
+            swaps.append(f"{short(others[0])} would serve in place of {rule(node.split)}")
+        elif rival and rival.column == node.split.column:
+            uncertain.append(node.split.column)
     if not swaps and not uncertain:
         return Answer(question, "None", "No real split has a close rival.", "good")
-    names = listing(list(dict.fromkeys(uncertain)), MOST_NAMED)
-    sentences = ["Either would serve."] if swaps else []
-    sentences += [f"The exact cut is uncertain on {names}."] if uncertain else []
+    detail = f"The exact cut is uncertain on {_columns(uncertain)}." if uncertain else ""
     headline = count(len(swaps), "real split") if swaps else "Only the cuts"
-    return Answer(question, headline, " ".join(sentences), "warn", _first_few(swaps))
+    return Answer(question, headline, detail, "warn", _first_few(swaps))
 
 
 def _movement(result: ReportResult) -> Answer:
     data, samples = result.data, result.resample
     shift, predictions = samples.mean_abs_shift, samples.predictions
+    base = ""
     if data.response.levels:
         headline, what = f"{number(100 * shift, 2)} points", "a predicted share"
         amount = f"{number(100 * shift, 2)} percentage points"
@@ -162,10 +169,11 @@ def _movement(result: ReportResult) -> Answer:
         is_amount = predictions.min() >= 0 and predictions.mean() > 0
         amount, what = number(shift, 3), "a prediction"
         headline = percent(shift / predictions.mean()) if is_amount else amount
+        base = f", against a mean prediction of {number(predictions.mean(), 3)}" * bool(is_amount)
     whole = f" of {short(data.groups.name)}" if data.groups else ""
     detail = (
         f"In {count(samples.replicates, 'bootstrap sample')}{whole}, {what} moves by {amount} on "
-        "average."
+        f"average{base}."
     )
     tone: Tone = "plain"
     if result.fit.tree.root.split:
@@ -186,7 +194,8 @@ def next_steps(result: ReportResult) -> Iterator[Command]:
         yield _without_leaks(result)
         return
     own = _own(result)
-    yield from _resizing(result)
+    resizing = list(_resizing(result))
+    yield from resizing
     if cap := result.cap:
         yield replay.command(
             f"See what a cap of {number(cap.amount)} would change. It would lower "
@@ -196,8 +205,11 @@ def next_steps(result: ReportResult) -> Iterator[Command]:
             cap=cap.amount,
         )
     if own and own.has_skill:
+        when = "Save the tree once it is approved"
+        if resizing:
+            when = "If this tree is approved as it stands, save it"
         yield replay.command(
-            "Save the tree once it is approved, so that treestab update can check it.",
+            f"{when}, so that treestab update can check it.",
             result,
             "fit",
             save="approved.json",
@@ -207,7 +219,7 @@ def next_steps(result: ReportResult) -> Iterator[Command]:
 def _without_leaks(result: ReportResult) -> Command:
     """Those that the tree does not use go too, since they would take the others' place."""
     leaks = [leak.column for leak in result.fit.leaks]
-    purpose = f"Leave out {listing([*map(short, leaks)])}, unless known before the response is."
+    purpose = f"Leave out {_columns(leaks)}, unless known before the response is."
     if "features" in result.options:
         kept = [column.name for column in result.data.predictors if column.name not in leaks]
         return replay.command(purpose, result, "report", features=kept)
@@ -219,6 +231,10 @@ def _resizing(result: ReportResult) -> Iterator[Command]:
     if not (own := _own(result)) or not result.tune:
         return
     if (position := other_size(result.tune)) is None:
+        if depth := greater_depth(result.tune):
+            purpose = "See whether a deeper tree does better. None was tried past --max-depth."
+            group = result.tune.tuning.group
+            yield replay.command(purpose, result, "tune", group=group, max_depth=depth)
         return
     other = result.tune.candidates[position]
     settings, group = tune.changes(result.tune, position), result.tune.tuning.group

@@ -126,7 +126,8 @@ def revisions(result: TippingResult, full: bool) -> Iterator[Block]:
     if not result.tried:
         yield Paragraph("A class has no tipping point.")
         return
-    has_floor = result.asked.min is None and result.lowest is not None
+    takes_negatives = loss_for(result.model).lowest_response < 0
+    has_floor = takes_negatives and result.asked.min is None and result.lowest is not None
     floor = (
         "No response is negative, so none is revised below 0. A lower --min allows it." * has_floor
     )
@@ -169,7 +170,7 @@ def omission(result: TippingResult) -> Paragraph:
     size = count(len(omit.rows), "row")
     claim = f"{size.capitalize()} (minimal)" if omit.minimal else f"At most {size}"
     outcome = f"{rule(omit.split)} takes over" if omit.split else "the split vanishes"
-    return Paragraph(f"{claim}: without {rows_named(result.data, omit.positions)}, {outcome}.")
+    return Paragraph(f"{claim}: {outcome} without {rows_named(result.data, omit.positions)}.")
 
 
 def guarantee(result: TippingResult) -> Paragraph:

@@ -57,6 +57,8 @@ def against_one_leaf(candidate: Candidate) -> str:
     if candidate.has_skill:
         beats = "beats" if candidate.has_clear_skill else "probably beats"
         return f"{beats} a single leaf: {figures} (standard error {share(candidate.skill_se)})"
+    if candidate.is_clearly_worse:
+        return f"is worse than a single leaf: {figures}"
     if candidate.skill > 0:
         figures += f", which is within its standard error of {share(candidate.skill_se)}"
     return f"is no better than a single leaf: {figures}"
@@ -182,6 +184,11 @@ def remarks(result: TuneResult) -> Iterator[Paragraph]:
             f"{percent(result.heaviest_share)} of a single leaf's error, so these figures say "
             "little about the other rows. Consider a cap, or a loss that suits a heavy tail.",
             "warn",
+        )
+    chosen = result.candidates[result.recommended]
+    if chosen.leaves > 1 and not any(each.has_skill for each in result.candidates):
+        yield Paragraph(
+            "None of these trees beats a single leaf, which --max-depth 0 gives.", "warn"
         )
     if result.is_cut_off:
         yield Paragraph(
