@@ -234,3 +234,14 @@ def test_bad_options(cli, words, message):
 def test_the_words_for_a_lead_follow_its_standard_error(skill, words):
     candidate = Candidate({}, Model(), 4, 2, 1 - skill, 0.1, skill, 0.01, 0.0, 0)
     assert against_one_leaf(candidate).startswith(words)
+
+
+@pytest.mark.parametrize("seed", [1, 4, 13])
+def test_a_single_leaf_that_is_clearly_beaten_is_not_the_only_advice(seed):
+    random = np.random.default_rng(seed)
+    x = random.random(200)
+    frame = pd.DataFrame({"x": x, "y": random.exponential(1 + 2 * (x > 0.7))})
+    result = treestab.tune(frame, min_leaf=30, max_depth=1)
+    assert result.candidates[result.own].has_clear_skill
+    assert result.candidates[result.recommended].leaves == 1
+    assert result.recommended_paired == result.own

@@ -36,7 +36,8 @@ def other_size(tuned: TuneResult) -> int | None:
     paired = tuned.recommended_paired
     position = tuned.recommended if paired is None else paired
     own, other = tuned.candidates[tuned.own], tuned.candidates[position]
-    return None if other.leaves == own.leaves else position
+    is_outdone = other.leaves == 1 and own.has_clear_skill
+    return None if other.leaves == own.leaves or is_outdone else position
 
 
 def greater_depth(tuned: TuneResult) -> int | None:

@@ -167,8 +167,10 @@ def _judge(
     by_best = trees.held_out(best).losses
 
     def is_behind(position: int) -> bool:
-        gap = ratio_of_sums(trees.held_out(position).losses - by_best, weights, folds)
-        return gap.value > CLEAR_LEAD * gap.se + TIE * least
+        """The gap is a share, as skill is, so that the two agree about a single leaf."""
+        losses = trees.held_out(position).losses
+        gap = ratio_of_sums(losses - by_best, losses, folds)
+        return gap.value > CLEAR_LEAD * gap.se + TIE
 
     paired = next(each for each in by_size if not is_behind(each))
     is_larger = candidates[paired].leaves > candidates[recommended].leaves
