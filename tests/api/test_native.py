@@ -82,6 +82,9 @@ def test_no_depth_means_no_limit():
         ("Add --na '?' or --max-shift 5%.", "Add na='?' or max_shift=\"5%\"."),
         ("It's '--target' and \"--id's\": --id", "It's '--target' and \"--id's\": id="),
         ("--nonsense, a--top, my --top.csv", "--nonsense, a--top, my --top.csv"),
+        ("Pass --target claims.", 'Pass target="claims".'),
+        ("Try --separator space, or --na if not", 'Try separator="space", or na= if not'),
+        ("Run `treestab leaf --node root`.", "Run `treestab leaf --node root`."),
         ("--format json lists them", "to_dict() lists them"),
     ],
 )

@@ -22,6 +22,7 @@ METHODS = {
 }
 # Messages put users' text in quotes, as `repr` does. An apostrophe within a word opens nothing.
 _QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_COMMAND = r"`treestab [^`]*`"
 _FLAG = r"(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?![\w-])"
 _VALUE = r"""(?: (?P<value>'[^']*'|"[^"]*"|(?!--)[^\s;()`]*[^\s.,;:()`?]))?"""
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
@@ -30,15 +31,16 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 def in_python(message: str, verbatim: Iterable[str] = ()) -> str:
     """`--target` becomes `target=`, and `--loss poisson` becomes `loss="poisson"`.
 
-    Only treestab's own flags change. Text in quotes stays, and so does any of `verbatim`, such as
-    the name of a file or of a column.
+    Only treestab's own flags change. Text in quotes stays, as do a whole command in backticks and
+    any of `verbatim`, such as the name of a file or of a column.
     """
 
     def respelled(match: re.Match[str]) -> str:
         name, word = (match["flag"] or "").replace("-", "_"), match["value"]
         if (declaration := _every_option().get(name)) is None:
             return METHODS[match[0]] if match["method"] else match[0]
-        if word and (literal := _literal(word, declaration)):
+        ends_clause = message[match.end() : match.end() + 1] in ("", *".,;)")
+        if word and (literal := _literal(word, declaration, ends_clause)):
             return f"{name}={literal}"
         keyword = f"{name}=True" if declaration.value is None else f"{name}="
         return f"{keyword} {word}" if word else keyword
@@ -47,7 +49,7 @@ def in_python(message: str, verbatim: Iterable[str] = ()) -> str:
         return message
     kept = [re.escape(text) for text in verbatim if re.search(_FLAG, text)]
     methods = f"(?P<method>{'|'.join(METHODS)})\\b"
-    return re.sub("|".join([*kept, _QUOTED, methods, _FLAG + _VALUE]), respelled, message)
+    return re.sub("|".join([*kept, _COMMAND, _QUOTED, methods, _FLAG + _VALUE]), respelled, message)
 
 
 @contextmanager
@@ -72,13 +74,18 @@ def _every_option() -> dict[str, Declaration]:
     }
 
 
-def _literal(word: str, declaration: Declaration) -> str | None:
-    """The word after a flag as Python, or None if it is only the next word of the sentence."""
+def _literal(word: str, declaration: Declaration, ends_clause: bool) -> str | None:
+    """The word after a flag as Python, or None if it is only the next word of the sentence.
+
+    A plain word is the value of an option that takes text if the clause ends with it, as in
+    "try --separator space." Elsewhere, a message must quote such a value.
+    """
     if declaration.value is None:
         return None
     if isinstance(declaration.value, tuple):
         return f'"{word}"' if word in declaration.value else None
     if _NUMBER.fullmatch(word) or word[0] in "'\"" or word.isupper():
         return word
-    is_prose = re.fullmatch(r"[a-z]+([-'][a-z]+)*", word)
-    return None if is_prose else f'"{word}"'
+    is_plain = re.fullmatch(r"[a-z]+([-'][a-z]+)*", word)
+    is_last_text = ends_clause and isinstance(declaration.value, str)
+    return f'"{word}"' if is_last_text or not is_plain else None
