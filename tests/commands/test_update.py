@@ -258,3 +258,36 @@ def test_every_format_with_a_class_in_only_one_table(cli, form):
     cli("fit old.csv --target species --save tree.json")
     ran = cli(f"update tree.json new.csv --format {form} --fail-on flip --junit report.xml")
     assert ran.code == 1 and ran.out
+
+
+def test_refitting_the_values_on_the_same_rows_leaves_the_file_as_it_was(folder):
+    treestab.fit(sample(0), save="approved.json")
+    treestab.update("approved.json", sample(0), keep=np.inf, save="next.json")
+    assert Path("next.json").read_text() == Path("approved.json").read_text()
+
+
+def test_the_verdict_says_when_a_split_stands_with_no_effect():
+    approved = treestab.fit(sample(0), max_depth=1, min_leaf=20)
+    noise = sample(1).assign(y=sample(2)["y"])
+    said = " ".join(treestab.update(approved, noise).to_text().split())
+    assert "split stands" in said and "However, the first split has lost its effect." in said
+    assert "However" not in treestab.update(approved, sample(1)).to_text()
+
+
+def test_a_gate_that_cannot_fail_is_pointed_out():
+    approved, gates = treestab.fit(sample(0)), ["flip", "inputs"]
+    assert treestab.update(approved, sample(1), keep=np.inf, fail_on=gates).notices == (
+        "Under --keep inf no split can change, so --fail-on flip cannot fail.",
+    )
+    assert not treestab.update(approved, sample(1), fail_on=gates).notices
+
+
+@pytest.mark.parametrize("limit", ["max_depth", "max_leaves"])
+def test_an_edited_limit_that_the_kept_splits_pass_is_pointed_out(folder, limit):
+    treestab.fit(sample(0), save="approved.json")
+    stored = json.loads(Path("approved.json").read_text())
+    stored["settings"][limit] = 2
+    Path("approved.json").write_text(json.dumps(stored))
+    (notice,) = treestab.update("approved.json", sample(0)).notices
+    assert f"larger than --{limit.replace('_', '-')} 2 allows" in notice
+    assert not treestab.update("approved.json", sample(0), keep=0).notices

@@ -1,5 +1,7 @@
 """The library's `update`."""
 
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Unpack
 
@@ -48,7 +50,15 @@ def update(
     with request.working():
         today = request.load_like(preprocess(data) if preprocess else data, y, approved.columns)
         result = request.complete(command.update(approved, today, float(asked.keep)))
-    result = replace(result, preprocess=preprocess)
+    notices = (*result.notices, *_idle_gates(asked.keep, request.gates.fail_on))
+    result = replace(result, preprocess=preprocess, notices=notices)
     if save is not None:
         result.save(save)
     return result
+
+
+def _idle_gates(keep: float, fail_on: Iterable[str]) -> Iterator[str]:
+    """Not an error, since shared settings may set these gates for the usual runs."""
+    for rule in fail_on:
+        if math.isinf(keep) and rule != "inputs":
+            yield f"Under --keep inf no split can change, so --fail-on {rule} cannot fail."

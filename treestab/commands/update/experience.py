@@ -10,6 +10,7 @@ from treestab.analysis.splits import Value, value_of
 from treestab.arrays import ratio
 from treestab.data.dataset import Dataset
 from treestab.tree.forest import Predictors
+from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier, Training
 from treestab.tree.tree import Placement, Tree
 
@@ -61,7 +62,10 @@ class Experience:
         approved, counts = self._approved, self._placement.counts
         weight, loss = np.zeros((2, len(approved)))
         value, reached = approved.nodes.value.copy(), np.flatnonzero(counts)
-        today = Frontier(self._training, self._placement.rows_of(reached)).summary
+        # In the table's order, as in a fit, so that the same rows give the same last digits.
+        sets = self._placement.rows_of(reached)
+        in_order = RowSets(sets.rows[np.lexsort((sets.rows, sets.owners()))], sets.counts)
+        today = Frontier(self._training, in_order).summary
         weight[reached], loss[reached] = today.weight, today.loss
         value[reached] = self._training.loss.reported_value(today, today.value[:1])
         nodes = replace(approved.nodes, rows=counts, weight=weight, value=value, loss=loss)

@@ -18,7 +18,9 @@ from treestab.arrays import Floats
 from treestab.commands.update.contest import Contest, defend
 from treestab.commands.update.experience import Experience, LeafExperience, SplitExperience
 from treestab.data.dataset import Column, Dataset
+from treestab.options.declare import flag
 from treestab.options.gates import Gates
+from treestab.options.model import Model
 from treestab.saved.result import TreeResult
 from treestab.saved.tree import SavedTree
 from treestab.saved.view import SavedView
@@ -159,8 +161,22 @@ def update(approved: SavedTree, today: Dataset, keep: float) -> UpdateResult:
         inputs=input_changes(approved.profiles, data.predictors, np.arange(len(data))),
         data=data,
         model=plain.model,
-        notices=approved.notices,
+        notices=(*approved.notices, *_limits_passed(after.structure, approved.model)),
     )
+
+
+def _limits_passed(tree: Tree, model: Model) -> Iterator[str]:
+    """Notices for limits that someone has edited to below the size of the approved tree."""
+    sizes = {
+        "max_depth": (int(tree.nodes.depth.max()), model.max_depth),
+        "max_leaves": (len(tree.leaves), model.max_leaves),
+    }
+    for name, (size, limit) in sizes.items():
+        if limit is not None and size > limit:
+            yield (
+                f"The tree is larger than {flag(name)} {limit} allows, as no limit removes an "
+                "approved split. Remove splits from the tree file, or give --keep 0."
+            )
 
 
 def _approved_splits(

@@ -56,10 +56,20 @@ def body(result: UpdateResult, full: bool) -> Iterator[Block]:
 
 
 def verdict(result: UpdateResult) -> Verdict:
-    text = " ".join([*_about_the_tree(result), *_about_a_plain_refit(result)])
+    lost = list(_about_lost_effects(result))
+    text = " ".join([*_about_the_tree(result), *_about_a_plain_refit(result), *lost])
     if result.steps[0].change == "flip":
         return Verdict(text, "bad")
-    return Verdict(text, "warn" if result.updated.changed_splits or result.grown else "good")
+    is_steady = not (result.updated.changed_splits or result.grown or lost)
+    return Verdict(text, "good" if is_steady else "warn")
+
+
+def _about_lost_effects(result: UpdateResult) -> Iterator[str]:
+    """A split can stand only because nothing else explains today's response either."""
+    kept = [each for each in result.splits if each.outcome == "kept"]
+    if lost := [each for each in kept if each.today.effect_has_gone]:
+        have = f"and {len(lost) - 1:,} more have lost their" if len(lost) > 1 else "has lost its"
+        yield f"However, {place(min(lost, key=_depth).path)} {have} effect."
 
 
 def _about_the_tree(result: UpdateResult) -> Iterator[str]:
