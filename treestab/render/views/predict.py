@@ -7,7 +7,7 @@ import numpy as np
 
 from treestab.analysis.splits import value_of
 from treestab.commands.predict import PredictResult
-from treestab.render.document import Block, Grid, Paragraph, Verdict
+from treestab.render.document import Block, Grid, Verdict
 from treestab.render.wording import Values, count, row_name
 
 MOST_ROWS = 20
@@ -25,11 +25,6 @@ def body(result: PredictResult, full: bool) -> Iterator[Block]:
         f"the tree's {leaves:,} {'leaf' if leaves == 1 else 'leaves'}.",
         "plain",
     )
-    if unseen := [
-        column.name for column in new.predictors if column.levels and (column.values < 0).any()
-    ]:
-        side = "side that each split keeps for them" if result.saved else "child with more rows"
-        yield Paragraph(f"New levels of {', '.join(unseen)} go to the {side}.", "warn")
     shown = range(len(new) if full else min(len(new), MOST_ROWS))
     cells = [
         [
