@@ -49,6 +49,15 @@ def _replace(target: Path, chunks: Iterable[bytes]) -> None:
         draft.unlink(missing_ok=True)
 
 
+def start_of(path: Path) -> bytes:
+    """Enough of a file to tell its kind. A stream, or a file that cannot be read, gives nothing."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(200)
+    return b""
+
+
 def refuse_to_overwrite(outputs: Iterable[object], inputs: Iterable[object]) -> None:
     """No output may be an input, or another output. Anything that is not a path is passed over."""
 

@@ -155,3 +155,31 @@ def test_the_first_files_spellings_settle_doubts_in_the_next(cli):
 def test_a_fit_predicts_an_array():
     x = np.arange(12.0).reshape(6, 2)
     assert treestab.fit(x, [0, 0, 0, 6, 6, 6]).predict(x[[0, 5]]).tolist() == [0, 6]
+
+
+def test_saving_never_replaces_a_table_that_was_not_read(cli):
+    shutil.copy("data.csv", "next-year.csv")
+    ran = cli("fit data.csv --save next-year.csv")
+    assert ran.code == 2 and "which is not a tree file" in ran.said
+    assert Path("next-year.csv").read_text() == Path("data.csv").read_text()
+    assert [cli("fit data.csv --save approved.tree").code for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("option", ["-o", "--junit"])
+def test_no_report_replaces_a_saved_tree(cli, option):
+    cli("fit data.csv --save approved.json")
+    ran = cli(f"fit data.csv {option} approved.json")
+    assert ran.code == 2 and "would destroy a saved tree" in ran.said
+    assert cli("predict approved.json data.csv").code == 0
+    assert [cli(f"fit data.csv {option} report.json").code for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("tree", ["tree.json", "old.csv"])
+def test_predict_points_out_new_levels_and_gaps_beside_its_csv(cli, tree):
+    Path("old.csv").write_text("g,x,z,y\na,1,,0\na,2,1,0\nb,1,2,5\nb,2,1,5\n")
+    Path("new.csv").write_text("g,x,z\nc,1,\nd,,1\na,2,1\n")
+    cli("fit old.csv --save tree.json")
+    aside = " ".join(cli(f"predict {tree} new.csv --format csv").err.split())
+    assert "'g' has a new level in 2 of 3 rows" in aside
+    assert "'x' had no gaps, and is missing in 1 of 3 rows" in aside and "'z'" not in aside
+    assert "Note" not in cli(f"predict {tree} old.csv --format csv").err

@@ -149,6 +149,8 @@ class Command(click.Command):
 
     def _check_outputs(self, files: list[str], values: Values, settings: Settings) -> None:
         """Before any work: no output may replace an input, or be of a kind that we cannot write."""
+        from treestab.saved.write import holds_a_tree
+
         given = {name: values[name] for name in self.options if name in values}
         inputs = [
             *settings.files_read(),
@@ -161,6 +163,12 @@ class Command(click.Command):
         refuse_to_overwrite(written, inputs)
         # The library guards the files against a saved tree, which may replace the tree it read.
         refuse_to_overwrite(printed, files)
+        for name in filter(None, printed):
+            if holds_a_tree(Path(name)):
+                raise InputError(
+                    f"Writing to {name} would destroy a saved tree. Choose another name, or "
+                    "replace the tree with --save."
+                )
 
         ending = Path(values.get("output", "")).suffix.lower()
         endings = [each for each, form in ENDINGS.items() if form in self.formats]

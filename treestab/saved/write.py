@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from treestab.analysis.inputs import Profile
 from treestab.data.dataset import Column
-from treestab.files import write_atomically
+from treestab.errors import InputError
+from treestab.files import start_of, write_atomically
 from treestab.options.declare import declarations
 from treestab.options.model import Model
 from treestab.options.reading import Reading
@@ -26,8 +28,22 @@ Json = dict[str, Any]
 
 def write_tree(tree: SavedTree, path: str | os.PathLike[str]) -> None:
     """It holds no time and no file's name, so the same tree always gives the same bytes."""
+    if _holds_something_else(Path(path)):
+        raise InputError(
+            f"Saving the tree would destroy {path}, which is not a tree file. Choose another "
+            "name, such as tree.json."
+        )
     text = json.dumps(_document(tree), indent=2, ensure_ascii=False, allow_nan=False)
     write_atomically(Path(path), [text.encode(errors="backslashreplace"), b"\n"])
+
+
+def holds_a_tree(path: Path) -> bool:
+    return bool(re.search(rf'"format"\s*:\s*"{FORMAT}"'.encode(), start_of(path)))
+
+
+def _holds_something_else(path: Path) -> bool:
+    """A slip such as `fit 2025.csv --save 2026.csv` names a table that the run never read."""
+    return path.suffix.lower() != ".json" and bool(start_of(path)) and not holds_a_tree(path)
 
 
 def seconds_of(moment: datetime) -> float:
