@@ -126,7 +126,9 @@ def test_classes_of_any_type_are_matched_with_ours(y):
 def test_a_weight_for_an_absent_class_is_overlooked_if_the_others_all_have_one():
     y = [0, 0, 0, 0, 0, 0, 1, 1]
     estimator = DecisionTreeClassifier(class_weight={0: 1, 1: 3, 2: 5})
-    assert treestab.fit(X, y, like=estimator).tree.root.value == {"0": 0.5, "1": 0.5}
+    result = treestab.fit(X, y, like=estimator)
+    assert result.tree.root.value == {"0": 0.5, "1": 0.5}
+    assert "totals and shares are weighted" in " ".join(str(result).split())
     with pytest.raises(treestab.InputError, match="the class '2', which the response"):
         treestab.fit(X, y, like=DecisionTreeClassifier(class_weight={0: 1, 2: 5}))
 

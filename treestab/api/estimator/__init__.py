@@ -81,10 +81,15 @@ class Estimator:
                 f"The pipeline's preprocessing ({names}) was held fixed: it was applied once, and "
                 "only the tree is refitted. Rules are in its output's names and units."
             )
-        if found.keys() & {"min_split", "min_leaf", "min_weight", "class_weights"}:
+        if found.keys() & {"min_split", "min_leaf", "min_weight"}:
             notices.append(
-                "The estimator's fractions and class weights were worked out on these rows, and "
-                "stay the same in every refit."
+                "The estimator's fractional limits were worked out on these rows, and stay the "
+                "same in every refit."
+            )
+        if "class_weights" in found:
+            notices.append(
+                "The estimator's class weights multiply each row's weight, so totals and shares "
+                "are weighted. They stay the same in every refit."
             )
         return _noted(data, *notices), found | {"float32": self._is_fitted or None}
 
