@@ -66,8 +66,13 @@ class Batch:
     def _padded(self, per_entry: Array, padding: int = 0) -> Array:
         if len(self.nodes) == 1:
             return per_entry[..., None, self.starts[0] : self.starts[0] + self.width]
-        entries = self.starts[:, None] + np.arange(self.width)
-        return np.where(self.is_filled, per_entry.take(entries, axis=-1, mode="clip"), padding)
+        padded = per_entry.take(self._entry_of_slot, axis=-1, mode="clip")
+        np.copyto(padded, padding, where=~self.is_filled)
+        return padded
+
+    @cached_property
+    def _entry_of_slot(self) -> Ints:
+        return np.asarray(self.starts[:, None] + np.arange(self.width))
 
     @cached_property
     def cases(self) -> Cases:

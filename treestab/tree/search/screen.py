@@ -37,7 +37,8 @@ class Screen:
         self._terms = np.empty(residual.shape, dtype=complex)
         self._terms.real, self._terms.imag = weights, np.abs(residual)
         # Each node has its bins twice: for the rows above its value, and for those below.
-        self._first_bin = (2 * np.arange(len(residual))[:, None] + (residual < 0)) << bits
+        nodes = np.arange(len(residual), dtype=np.uint32)[:, None]
+        self._first_bin = (2 * nodes + (residual < 0)) << bits
         lightest, self._furthest_below = (
             np.ones((len(residual), 1)),
             np.full((len(residual), 1), np.inf),
@@ -52,13 +53,16 @@ class Screen:
         """On the best gain, and on the best after an omission: (2, orderings, nodes)."""
         batch, every = self._batch, self._batch.training.orderings
         sums = np.zeros((len(orderings), len(batch.nodes), 2, 1 << self._bits), dtype=complex)
+        bin_of_row = np.empty(batch.rows.shape, dtype=np.intp)
         for source, out in zip(every.source[orderings], sums, strict=True):
             codes = every.coarse[source].take(batch.rows, mode="wrap")
             codes >>= COARSE_BITS - self._bits
-            np.add.at(out.ravel(), (self._first_bin + codes).ravel(), self._terms.ravel())
+            bin_of_row[:] = self._first_bin + codes
+            np.add.at(out.ravel(), bin_of_row.ravel(), self._terms.ravel())
         rises, falls = sums.imag[:, :, 0], sums.imag[:, :, 1]
-        weight = sums.real[:, :, 0] + sums.real[:, :, 1]
-        after, left = np.cumsum(rises - falls, axis=-1), np.cumsum(weight, axis=-1)
+        by_bin = sums[:, :, 0] + sums[:, :, 1].conj()  # the weight, and the signed residual
+        weight, running = by_bin.real, np.cumsum(by_bin, axis=-1)
+        left, after = running.real, running.imag
         bins = Bins(
             before=left - weight,
             weight=weight,
@@ -68,5 +72,5 @@ class Screen:
             lightest_leaf=self._lightest_leaf,
             furthest_below=self._furthest_below,
         )
-        by_bin = batch.training.loss.bound_bins(bins, batch.extremes)
-        return np.array([most.max(axis=-1) * (1 + ROUNDING) for most in by_bin])
+        bounds = batch.training.loss.bound_bins(bins, batch.extremes)
+        return np.array([most.max(axis=-1) * (1 + ROUNDING) for most in bounds])
