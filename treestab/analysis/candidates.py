@@ -67,7 +67,8 @@ def candidate_table(fitted: Fitted, node: int) -> CandidateTable:
         left, right = Frontier(training, sets.divide(goes_left)).summary.loss.tolist()
         crossed = np.count_nonzero(goes_left != challenge.goes_left)
         moved = np.array([min(crossed, len(goes_left) - crossed)])
-        others = Others(fitted, cuts.take(chosen), margin[chosen], moved)
+        is_rounding = (moved == 0) & (np.abs(margin[chosen]) <= challenge.tolerance)
+        others = Others(fitted, cuts.take(chosen), np.where(is_rounding, 0, margin[chosen]), moved)
         return Candidate(others.describe(0, len(goes_left), winner.loss), left, right, False)
 
     # The winner is listed as the tree has it, in the place of the cut with its partition.

@@ -99,7 +99,7 @@ def _parts(block: Block, console: Console) -> Iterator[RenderableType]:
                         (line.hanging if index else line.lead, STYLES[line.tone]), part
                     )
         case Command(purpose):
-            yield _text(purpose)
+            yield from _text(purpose).wrap(console, console.width)  # the console wraps no command
             yield from (Text("  " + line, "cyan") for line in wrapped(block, console.width - 2))
 
 

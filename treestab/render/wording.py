@@ -249,12 +249,15 @@ def _edge(split: Split) -> str:
     return str(split.right_levels[0] if split.upper_takes_equal else split.levels[-1])
 
 
-def _among(name: str, levels: Levels, full: bool) -> str:
-    def shown(level: str | None) -> str:
-        if level is None:
-            return MISSING_LEVEL
-        text = level if full else short(level, 30)
-        return f'"{text}"' if "," in text or text == MISSING_LEVEL else text
+def level_name(level: str | None, longest: int | None) -> str:
+    """In quotes, if it could be read as two levels or as a gap."""
+    if level is None:
+        return MISSING_LEVEL
+    text = short(level, longest) if longest else level
+    return f'"{text}"' if "," in text or text == MISSING_LEVEL else text
 
+
+def _among(name: str, levels: Levels, full: bool) -> str:
     most = len(levels) if full else FEW
-    return f"{name} in {{{listing([*map(shown, levels[: most + 1])], most, len(levels))}}}"
+    names = [level_name(level, None if full else 30) for level in levels[: most + 1]]
+    return f"{name} in {{{listing(names, most, len(levels))}}}"

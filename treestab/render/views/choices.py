@@ -8,7 +8,7 @@ from treestab.commands.resample.bands import BAND
 from treestab.commands.resample.choices import Cut, Cuts
 from treestab.commands.resample.result import ResampleResult
 from treestab.render.document import Grid, Paragraph
-from treestab.render.wording import MISSING_LEVEL, date, exact, listing, percent, short
+from treestab.render.wording import date, exact, level_name, listing, percent, short
 
 MOST_DEPTHS = 4
 MOST_CHOICES = 3  # at one depth
@@ -46,7 +46,7 @@ def interval(result: ResampleResult, cuts: Cuts) -> str:
 
 def _usual(result: ResampleResult, cuts: Cuts) -> str:
     if cuts.levels is not None:
-        names = [MISSING_LEVEL if level is None else short(level, 20) for level in cuts.levels]
+        names = [level_name(level, 20) for level in cuts.levels]
         return f"{{{listing(names, 2)}}} in {percent(cuts.levels_share or 0)}"
     if cuts.median is None:
         return "present or missing"

@@ -75,6 +75,8 @@ def reading(node: Node) -> str:
         return f"{column} matters"
     if rival.column == node.split.column:
         return f"{column} matters; the exact {cut} is uncertain"
+    if node.gain and rival.margin > node.gain / 2:
+        return f"{column} matters, but its lead over {short(rival.column)} could be chance"
     return f"{short(rival.column)} would serve as well as {column}"
 
 
