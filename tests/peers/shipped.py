@@ -36,9 +36,8 @@ def hard_rows(estimator, table):
 
 def assert_predicts_alike(result, estimator, rows):
     if hasattr(estimator, "classes_"):
-        shares = pd.DataFrame(result.predict(rows), columns=result.classes)
-        ours = shares[[str(name) for name in estimator.classes_]]
-        np.testing.assert_allclose(ours, estimator.predict_proba(rows), 1e-9, 1e-12)
+        assert result.classes == tuple(map(str, estimator.classes_))
+        np.testing.assert_allclose(result.predict(rows), estimator.predict_proba(rows), 1e-9, 1e-12)
     else:
         np.testing.assert_allclose(result.predict(rows), estimator.predict(rows), 1e-9, 1e-12)
 

@@ -135,3 +135,26 @@ def test_a_predictor_may_be_the_weight_too_if_its_values_are_passed():
     )
     with pytest.raises(treestab.InputError, match="pass its values in place of its name"):
         treestab.fit(NUMBERS, Y, like=estimator, weight="bill_depth_mm")
+
+
+@pytest.mark.parametrize("kind", [int, str])
+def test_shares_are_in_the_order_of_predict_proba(kind):
+    y = (Y // 500).astype(int).astype(kind)  # from 5 to 12, which sort otherwise as text
+    model = DecisionTreeClassifier(max_depth=3, random_state=0).fit(NUMBERS, y)
+    result = treestab.fit(NUMBERS, y, like=model)
+    assert_predicts_alike(result, model, NUMBERS)
+    assert treestab.update(result, NUMBERS, y).classes == result.classes
+
+
+@pytest.mark.parametrize("steps", [[], [StandardScaler()]], ids=["tree", "pipeline"])
+@pytest.mark.parametrize("fitted_to", [NUMBERS, NUMBERS.to_numpy()], ids=["frame", "array"])
+@pytest.mark.parametrize("as_array", [False, True])
+def test_a_tree_file_takes_raw_rows_beside_its_model(as_array, fitted_to, steps, tmp_path):
+    model, file = make_pipeline(*steps, tree()).fit(fitted_to, Y), tmp_path / "tree.json"
+    treestab.fit(fitted_to, Y, like=model, save=file)
+    rows = NUMBERS.to_numpy() if as_array else fitted_to
+    predicted = treestab.predict(file, rows, like=model).predictions
+    np.testing.assert_allclose(predicted.ravel(), model.predict(fitted_to))
+    updated = treestab.update(file, rows, Y, like=model)
+    assert updated.change == "same"
+    np.testing.assert_allclose(updated.predict(rows), model.predict(fitted_to))

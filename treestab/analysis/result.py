@@ -94,6 +94,7 @@ class Result:
     options: Mapping[str, Any] = field(default_factory=dict)  # for reading and the model, as given
     reading: Reading = field(default_factory=Reading)
     preprocess: Callable[[Source], Source] | None = None  # what `like=` does to a table first
+    class_order: tuple[str, ...] = ()  # as the `like=` model's predict_proba has its classes
     notices: tuple[str, ...] = ()  # about the run; those about the file are in `data.origin`
     # For a replay in Python: `options` as the caller wrote them, and any `y`.
     given: Mapping[str, Any] = field(default_factory=dict)

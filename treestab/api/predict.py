@@ -6,7 +6,7 @@ from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.api.trees import EarlierTree, saved_tree
 from treestab.commands import predict as command
-from treestab.data.load import Source
+from treestab.data.load import Source, load_records
 from treestab.errors import InputError
 from treestab.options.predict import is_tree_file
 from treestab.saved.result import TreeResult
@@ -49,6 +49,7 @@ def predict(
             return request.complete(command.from_fit(fitted, request.read_rows(new, fitted.data)))
         saved = saved_tree(cast(EarlierTree, first))
         request.follow(saved.reading, saved.model)
-        if isinstance(first, TreeResult) and first.preprocess:
-            new = first.preprocess(new)
-        return request.complete(command.from_saved(saved, request.read_rows(new, saved.columns)))
+        preprocess = request.preprocess_for(first, new)
+        table = preprocess(new) if preprocess else new
+        rows = load_records(table, saved.columns, request.reading, request.needs)
+        return request.complete(command.from_saved(saved, rows))

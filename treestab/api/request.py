@@ -14,7 +14,16 @@ from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result, Variable
 from treestab.api.estimator import Estimator
 from treestab.data.dataset import Dataset, Records
-from treestab.data.load import Joined, Source, join, load, load_like, load_pair, load_records
+from treestab.data.load import (
+    Joined,
+    Source,
+    join,
+    load,
+    load_like,
+    load_pair,
+    load_records,
+    named_by_position,
+)
 from treestab.data.needs import Needs
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite
@@ -143,7 +152,7 @@ class Request:
 
     def load_like(self, data: Source, y: Values | None, like: Dataset) -> Dataset:
         """Today's rows, with the columns of `like`. Arrays take the names that they have there."""
-        source = self._joined(data, y, None)
+        source = self._joined(named_by_position(data, like.predictors), y, None)
         if isinstance(source, Joined):
             known = {"target": like.response, "weight": like.weight, "exposure": like.exposure}
             frame, roles = source.frame, {}
@@ -174,6 +183,14 @@ class Request:
     def _preprocess(self) -> Callable[[Source], Source] | None:
         return self._estimator.preprocess if self._estimator else None
 
+    def preprocess_for(self, tree: object, source: Source) -> Callable[[Source], Source] | None:
+        """What rows go through to reach an earlier tree: its result's steps, or `like=`'s."""
+        if isinstance(tree, Result) and tree.preprocess:
+            return tree.preprocess
+        if self._estimator:
+            self._estimator.prepare_for_saved(source, self.reading)
+        return self._preprocess
+
     def fit(
         self, data: Source, y: Values | None = None, *, group: str | Values | None = None
     ) -> Fitted:
@@ -198,7 +215,10 @@ class Request:
     def complete(self, result: Outcome) -> Outcome:
         """The result as the library returns it: with its options, and the gates' outcome."""
         result = replace(result, options=self.options, given=self._given, reading=self.reading)
-        result = replace(result, preprocess=self._preprocess)
+        if self._estimator:
+            result = replace(
+                result, preprocess=self._preprocess, class_order=self._estimator.classes
+            )
         if (outcome := check(result, self.gates)) is None:
             return result
         explain = partial(check_in_words, replace(result, check=outcome))

@@ -46,12 +46,13 @@ def update(
     asked, approved = Updating(save=save, keep=keep), saved_tree(tree)
     request = Request("update", options, data, writes=[save])
     request.follow(approved.reading, approved.model)
-    preprocess = tree.preprocess if isinstance(tree, TreeResult) else None
+    preprocess = request.preprocess_for(tree, data)
     with request.working():
         today = request.load_like(preprocess(data) if preprocess else data, y, approved.columns)
         result = request.complete(command.update(approved, today, float(asked.keep)))
     notices = (*result.notices, *_idle_gates(asked.keep, request.gates.fail_on))
-    result = replace(result, preprocess=preprocess, notices=notices)
+    class_order = tree.class_order if isinstance(tree, TreeResult) else ()
+    result = replace(result, preprocess=preprocess, notices=notices, class_order=class_order)
     if save is not None:
         result.save(save)
     return result

@@ -1,6 +1,6 @@
 """Turn a file or a frame into a Dataset."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from treestab.data import roles, second
-from treestab.data.dataset import Dataset, Records
+from treestab.data.dataset import Column, Dataset, Records
 from treestab.data.layout import without_footer
 from treestab.data.needs import ANYTHING, Needs
 from treestab.data.source import Source, open_source, source_name
@@ -19,7 +19,7 @@ from treestab.errors import InputError
 from treestab.options.reading import Reading
 
 __all__ = ["Columns", "Joined", "Source", "as_frame", "join", "load", "load_columns"]
-__all__ += ["load_like", "load_pair", "load_records"]
+__all__ += ["load_like", "load_pair", "load_records", "named_by_position"]
 
 
 def load(
@@ -67,15 +67,21 @@ def load_pair(
         return second.read_pair(first, columns)
 
 
+def named_by_position(source: Source, known: Sequence[Column]) -> Source:
+    """An array with as many columns as are known takes their names. Anything else is unchanged."""
+    frame = as_frame(source) if isinstance(source, np.ndarray | list) else None
+    if frame is None or frame.shape[1] != len(known):
+        return source
+    return Joined(frame.set_axis([column.name for column in known], axis=1), {})
+
+
 @contextmanager
 def _open(
     source: Source, reading: Reading, needs: Needs, like: Dataset | None = None
 ) -> Iterator[Columns]:
     """Open a source, and put a file's name in front of any error about it."""
     first, known = (NO_TABLE, ()) if like is None else (like.origin, like.predictors)
-    frame = as_frame(source) if isinstance(source, np.ndarray | list) else None
-    if frame is not None and frame.shape[1] == len(known):  # an array's columns go by position
-        source = frame.set_axis([column.name for column in known], axis=1)
+    source = named_by_position(source, known)
     # In codes, 1.1 and 1.10 differ. And 1.234 may have to follow the first table's decimal commas.
     codes = [reading.id or "", *reading.orders, *(column.name for column in known if column.levels)]
     codes += [name for given in reading.categorical for name in (given, *given.split(","))]

@@ -30,12 +30,14 @@ class TreeResult(Result):
         """
         tree = self.judged_tree.structure
         values = tree.nodes.value[tree.leaves_of(Predictors.of(self.read_rows(X)))]
-        return values if self.classes else values[:, 0]
+        columns = [self.data.response.levels.index(name) for name in self.classes]
+        return values[:, columns] if columns else values[:, 0]
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The response's classes, if it has any."""
-        return self.data.response.levels
+        """The response's classes, if it has any: in a fitted model's order, or else by name."""
+        levels = self.data.response.levels
+        return tuple(sorted(levels, key=(self.class_order + levels).index))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree file, for `update` and `predict`."""
