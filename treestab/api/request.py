@@ -64,6 +64,12 @@ class TableOptions(ReadingOptions, RunOptions, total=False):
     """Every shared keyword but the model's."""
 
 
+class TreeFileOptions(TableOptions, total=False):
+    """Beside a saved tree, `like` can only bring a pipeline's steps."""
+
+    like: object
+
+
 class Options(ReadingOptions, ModelOptions, RunOptions, total=False):
     """Each is the command-line option of the same name.
 

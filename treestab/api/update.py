@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from treestab.api.public import public
-from treestab.api.request import Request, TableOptions, Values
+from treestab.api.request import Request, TreeFileOptions, Values
 from treestab.api.trees import EarlierTree, saved_tree
 from treestab.commands.update import result as command
 from treestab.data.load import Source
@@ -23,7 +23,7 @@ def update(
     *,
     keep: float = Updating.keep,
     save: File | None = None,
-    **options: Unpack[TableOptions],
+    **options: Unpack[TreeFileOptions],
 ) -> command.UpdateResult:
     """An approved tree on today's data, with its splits changed only on evidence.
 

@@ -177,7 +177,9 @@ def meaning(level: str, any_case: bool) -> object:
     if (figure := parse_figure(level)) and not figure.unit:
         return Decimal(figure.with_point or figure.with_comma or "")
     words = " ".join(level.split()).strip("'")
-    return words.casefold() if any_case or words.lower() in ("true", "false") else words
+    if words.lower() in ("true", "false"):  # a database writes them as 1 and 0
+        return Decimal(words.lower() == "true")
+    return words.casefold() if any_case else words
 
 
 def date_punctuation(texts: Sequence[str]) -> str | None:

@@ -191,7 +191,9 @@ class Columns:
             first = self.first.first_years.get(name.casefold())
             seconds, first = spelling.in_century(seconds, is_short, first)
             self.first_years[name.casefold()] = first
-            self.notices.append(f"Two-digit years in {quote(name)} are {first} to {first + 99}.")
+            self.notices.append(
+                f"Two-digit years in {quote(name)} are read as years from {first} to {first + 99}."
+            )
         return Column(name, "date", text.spread(seconds))
 
     def _text(self, name: str) -> Text:

@@ -40,6 +40,7 @@ _OTHER_FORMATS = {
     "a SAS": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
     "an SPSS": rb"\$FL[23]@",
     "an R data": rb"RD[AX][23]\n|X\n\0\0\0",
+    "a JSON": rb'\s*\{\s*"[^"\n]*"\s*:',
     "a Feather": rb"ARROW1\0",
 }
 
