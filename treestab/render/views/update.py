@@ -115,7 +115,8 @@ def _by_how_much(result: UpdateResult) -> str:
     """A large --keep can keep a split that the default would not."""
     lead = max(each.lead or 0 for each in result.splits)
     if lead <= Updating.keep:
-        return "none by more than chance"
+        is_one = result.plain_refit.changed_splits == 1
+        return f"{'but not' if is_one else 'none'} by more than chance"
     return f"and a challenger leads by {strength(lead)} standard errors"
 
 
