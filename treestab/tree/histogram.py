@@ -41,13 +41,14 @@ class Histogram:
     def sums(self, per_row: Array | float) -> Floats:
         """Of one number, or of values (nodes, width), or of each ordering's own values."""
         totals, nodes = np.zeros(self.shape), self.shape[1]
-        if np.ndim(per_row) == len(self.shape):
-            np.add.at(totals.ravel(), self.bin_of_row.ravel(), np.ravel(per_row))
+        # An unpickled array has a dtype object of its own, which makes `add.at` ten times as slow.
+        values = np.asarray(per_row, dtype=float).view(np.float64)
+        if values.ndim == len(self.shape):
+            np.add.at(totals.ravel(), self.bin_of_row.ravel(), values.ravel())
             return totals
-        values = np.ravel(per_row) if np.ndim(per_row) else per_row
         for first, sides, cell in self._bundles:
             table = np.zeros(nodes * prod(sides))
-            np.add.at(table, cell, values)
+            np.add.at(table, cell, values.ravel() if values.ndim else values)
             for ordering, side in enumerate(sides[:-1], start=first):
                 table = table.reshape(nodes, side, -1)
                 totals[ordering, :, :side], table = table.sum(axis=2), table.sum(axis=1)
