@@ -52,11 +52,7 @@ def update(
         result = request.complete(command.update(approved, today, float(asked.keep)))
     notices = (*result.notices, *_idle_gates(asked.keep, request.gates.fail_on))
     class_order = tree.class_order if isinstance(tree, TreeResult) else ()
-<<<<<<< HEAD
-    result = replace(result, preprocess=preprocess, notices=notices, class_order=class_order)
-=======
     result = replace(result, preprocess=preprocess, class_order=class_order, notices=notices)
->>>>>>> 8f4c459 (Predict as the model does from a tree file, and in its order of classes)
     if save is not None:
         result.save(save)
     return result
