@@ -245,3 +245,14 @@ def test_a_single_leaf_that_is_clearly_beaten_is_not_the_only_advice(seed):
     assert result.candidates[result.own].has_clear_skill
     assert result.candidates[result.recommended].leaves == 1
     assert result.recommended_paired == result.own
+
+
+def test_the_folds_of_groups_do_not_depend_on_the_order_of_the_rows():
+    rng = np.random.default_rng(0)
+    policies = [f"p{row // 3}" for row in range(300)]
+    frame = pd.DataFrame({"policy": policies, "x": rng.random(300), "y": rng.poisson(0.1, 300)})
+    forwards, backwards = (
+        treestab.tune(rows, group="policy", ignore="policy", max_depth=1).fold_of_row
+        for rows in (frame, frame[::-1])
+    )
+    assert forwards.tolist() == backwards[::-1].tolist()

@@ -27,3 +27,15 @@ class Grouping(NamedTuple):
         if len(codes) < 2:
             raise InputError(f"--group needs at least two groups, and {column.name!r} has one.")
         return cls(tuple(column.levels[code] for code in codes), of_row)
+
+
+def units_of_rows(data: Dataset, by_content: Ints) -> Ints:
+    """Each row's *unit*: its group, or else the row itself. `by_content` is an order of the rows.
+
+    Groups are numbered by name and rows by content, so the file's order cannot change a number.
+    """
+    if data.groups is None:
+        return np.argsort(by_content)
+    names, group_of_row = Grouping.of(data, data.groups)
+    by_name = sorted(range(len(names)), key=names.__getitem__)
+    return np.argsort(by_name)[group_of_row]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treestab.analysis.grouping import Grouping
+from treestab.analysis.grouping import units_of_rows
 from treestab.arrays import Array, Floats, Ints
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
@@ -44,12 +44,7 @@ class Sampler:
             if resampling.noise is None:
                 spread = float(data.response.values.std())
                 resampling = replace(resampling, noise=DEFAULT_NOISE * spread)
-        if data.groups:
-            names, group_of_row = Grouping.of(data, data.groups)
-            in_order = np.array(sorted(range(len(names)), key=names.__getitem__))
-            units = np.argsort(in_order)[group_of_row]
-        else:
-            units = np.argsort(training.rows_by_content())
+        units = units_of_rows(data, training.rows_by_content())
         exposure = data.exposure.values if data.exposure else 1.0
         return cls(resampling, training, units, int(units.max()) + 1, exposure)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treestab.analysis.grouping import units_of_rows
 from treestab.arrays import Ints
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError
@@ -29,11 +30,11 @@ def deal(data: Dataset, training: Training, tuning: Tuning) -> Folds:
     there are folds is dealt out at random. So rare claims and rare classes are spread evenly.
     """
     by_content = training.rows_by_content()
-    unit_of_row = _units(data, by_content)
+    unit_of_row = units_of_rows(data, by_content)
     sizes = np.bincount(unit_of_row)
     units, noun = len(sizes), "groups" if data.groups else "rows"
     if units < 2:
-        raise InputError(f"Cross-validation needs at least two {noun}, and there is one.")
+        raise InputError("Cross-validation needs at least two rows, and there is one.")
     if tuning.folds > units and tuning.folds != Tuning.folds:
         raise InputError(
             f"--folds {tuning.folds} is more than the {units:,} {noun}. Give at most {units}."
@@ -50,15 +51,3 @@ def deal(data: Dataset, training: Training, tuning: Tuning) -> Folds:
     fold_of_unit[in_order] = random.permuted(hands, axis=1).ravel()[:units]
     watched = by_content[:: -(-len(data) // MOST_WATCHED)]
     return Folds(number, fold_of_unit[unit_of_row], unit_of_row, watched)
-
-
-def _units(data: Dataset, by_content: Ints) -> Ints:
-    """Each row's unit. Groups are numbered by name, and single rows by their content."""
-    if data.groups is None:
-        return np.argsort(by_content)
-    if len(gaps := np.flatnonzero(np.isnan(data.groups.values))):
-        raise InputError(
-            f"Row {data.rows[gaps[0]]} has no {data.groups.name!r}, and --group needs one in "
-            "every row."
-        )
-    return np.unique(data.groups.values, return_inverse=True)[1]
