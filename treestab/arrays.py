@@ -156,6 +156,16 @@ def paired(major: Array, minor: Array) -> NDArray[np.complex128]:
     return keys
 
 
+def by_bin(per_entry: Floats, bins: Ints, count: int) -> Floats:
+    """`bincount` for each of several values: from (values, entries) to (values, count)."""
+    return np.array([np.bincount(bins, values, count) for values in per_entry])
+
+
+def same_cells(one: Floats, other: Floats) -> Bools:
+    """Equality under which a gap equals a gap."""
+    return np.asarray((one == other) | np.isnan(one) & np.isnan(other))
+
+
 def ratio(numerator: Array | float, denominator: Array) -> Floats:
     """`numerator / denominator`, and 0 where the denominator is not positive."""
     quotient = np.zeros(np.broadcast(numerator, denominator).shape)

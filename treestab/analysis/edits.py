@@ -9,7 +9,7 @@ import pandas as pd
 from treestab.analysis.conditions import Condition
 from treestab.analysis.responses import as_number
 from treestab.analysis.rows import RowFinder
-from treestab.arrays import Bools, Floats, Ints
+from treestab.arrays import Bools, Floats, Ints, same_cells
 from treestab.data.dataset import Column, Dataset
 from treestab.data.rows import Whole
 from treestab.errors import InputError, suggest
@@ -52,8 +52,7 @@ class Change:
 
 
 def cells_differ(old: Column, new: Column) -> Bools:
-    before, after = old.recode(new.levels).values, new.values
-    return np.asarray((before != after) & ~(np.isnan(before) & np.isnan(after)))
+    return ~same_cells(old.recode(new.levels).values, new.values)
 
 
 class Editor:

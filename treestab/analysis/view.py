@@ -155,28 +155,31 @@ class TreeView:
     def split(self, index: int) -> Split | None:
         return split_at(self._data, self.structure.forest, index)
 
-    def node(self, index: int) -> Node:
-        tree, margins = self.structure, self._margins
-        rows = int(tree.nodes.rows[index])
-        leaf = Node(
+    def _as_leaf(self, index: int) -> Node:
+        """A node with none of the figures of a split."""
+        tree = self.structure
+        return Node(
             path=tree.paths[index],
-            rows=rows,
+            rows=int(tree.nodes.rows[index]),
             weight=float(tree.nodes.weight[index]),
             value=value_of(self._data.response, tree.nodes.value[index]),
             loss=float(tree.nodes.loss[index]),
         )
+
+    def node(self, index: int) -> Node:
+        tree, margins, leaf = self.structure, self._margins, self._as_leaf(index)
         if (split := self.split(index)) is None:
             return leaf
 
         def other(cut: int) -> Other | None:
-            return None if cut == NONE else self._others.describe(cut, rows, split.loss)
+            return None if cut == NONE else self._others.describe(cut, leaf.rows, split.loss)
 
         number = self._split_number[index]
         aliases: dict[str, Split] = {}
         for cut in self._aliases[
             self._alias_groups.starts[number] : self._alias_groups.ends[number]
         ]:
-            alias = self._others.describe(cut, rows, split.loss)
+            alias = self._others.describe(cut, leaf.rows, split.loss)
             aliases.setdefault(alias.column, alias)
         aliases.pop(split.column, None)
         strength, p_value = float(margins.strength[number]), float(self._effect_p[number])

@@ -1,6 +1,7 @@
 """`fit`: the tree, and how firm each split is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from treestab.analysis.candidates import CandidateTable, candidate_table
 from treestab.analysis.fitted import Fitted
@@ -22,7 +23,7 @@ class FitResult(TreeResult):
         """The leaves from left to right, each with its size, relativity and interval."""
         return self.tree.segments
 
-    @property
+    @cached_property
     def leaks(self) -> tuple[Leak, ...]:
         """The predictors that all but determine the response."""
         return likely_leaks(self.data)

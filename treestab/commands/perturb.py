@@ -17,7 +17,6 @@ from treestab.data.load import Columns
 from treestab.data.second import with_shared_levels
 from treestab.errors import InputError
 from treestab.options.perturb import Edit
-from treestab.tree.training import Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +141,7 @@ def _fits(fitted: Fitted, edited: Dataset) -> tuple[Fitted, Fitted]:
     """The two fits, with the levels of both in each, so that either tree can route any row."""
 
     def refit(data: Dataset) -> Fitted:
-        return Fitted(data, Training.prepare(data, fitted.model, fitted.training.followed))
+        return Fitted.of(data, fitted.model, fitted.training.followed)
 
     data, edited = with_shared_levels(fitted.data, edited)
     pairs = zip(data.modelled(), fitted.data.modelled(), strict=True)

@@ -1,14 +1,13 @@
 """How to read a table, and which column plays which part."""
 
 import csv
-import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TypedDict
 
 from treestab.errors import InputError
-from treestab.options.declare import option
+from treestab.options.declare import declarations, option
 
 Names = str | Iterable[str]
 _column, _file = partial(option, group="Columns"), partial(option, group="Reading")
@@ -90,13 +89,11 @@ class Reading:
         return orders
 
 
+# The options that say how a file is written. The others give columns their roles.
+FILE_OPTIONS = {name: each for name, each in declarations(Reading) if each.group == "Reading"}
+
+
 def _parse_order(text: str) -> tuple[str, list[str]]:
     """The column and the levels in `cut=Fair,Good,Ideal`. A level with a comma is quoted."""
     name, _, listed = text.partition("=")
     return name, next(csv.reader([" ".join(listed.splitlines())], skipinitialspace=True), [])
-
-
-def order_as_text(name: object, levels: Iterable[object]) -> str:
-    """What to type after `--ordered`, for a command that is shown to the user."""
-    csv.writer(line := io.StringIO(), lineterminator="").writerow(levels)
-    return f"{name}={line.getvalue()}"

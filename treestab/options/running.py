@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from functools import partial
 
-from treestab.options.declare import check_number, declarations, option
-from treestab.options.reading import Reading
+from treestab.options.declare import check_number, option
+from treestab.options.reading import FILE_OPTIONS
 
 FORMATS = ("text", "json", "csv", "markdown", "github", "html")
 ENDINGS = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html", ".sql": "sql"}
 EVERY_CORE, MOST_JOBS = -1, 1024
 # A tree file settles every other option: these say how today's file is written and names its rows.
-BESIDE_A_TREE = ("id", *(name for name, each in declarations(Reading) if each.group == "Reading"))
+BESIDE_A_TREE = ("id", *FILE_OPTIONS)
 _output = partial(option, group="Output")
 
 

@@ -13,11 +13,11 @@ from treestab.analysis.inputs import Profile
 from treestab.data.dataset import Column, Dataset, Kind, Origin
 from treestab.errors import InputError
 from treestab.options.model import Model
-from treestab.options.reading import Reading
+from treestab.options.reading import FILE_OPTIONS, Reading
 from treestab.saved.entries import Entry, is_number, repeated, without_repeats
 from treestab.saved.read_nodes import read_cell, read_nodes
 from treestab.saved.tree import SavedTree
-from treestab.saved.write import FILE_OPTIONS, FORMAT, SETTINGS, VERSION
+from treestab.saved.write import FORMAT, SETTINGS, VERSION
 from treestab.tree.losses import loss_for
 
 SECTIONS = (

@@ -1,6 +1,7 @@
 """A saved tree as users see it."""
 
-from treestab.analysis.splits import value_of
+from dataclasses import replace
+
 from treestab.analysis.view import Node, TreeView
 from treestab.data.dataset import Dataset
 from treestab.tree.tree import Tree
@@ -14,12 +15,4 @@ class SavedView(TreeView):
         self.structure, self._data = structure, data
 
     def node(self, index: int) -> Node:
-        nodes = self.structure.nodes
-        return Node(
-            path=self.structure.paths[index],
-            rows=int(nodes.rows[index]),
-            weight=float(nodes.weight[index]),
-            value=value_of(self._data.response, nodes.value[index]),
-            loss=float(nodes.loss[index]),
-            split=self.split(index),
-        )
+        return replace(self._as_leaf(index), split=self.split(index))

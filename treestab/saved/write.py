@@ -13,14 +13,12 @@ from treestab.errors import InputError
 from treestab.files import start_of, write_atomically
 from treestab.options.declare import declarations
 from treestab.options.model import Model
-from treestab.options.reading import Reading
+from treestab.options.reading import FILE_OPTIONS
 from treestab.saved.rules import Condition, Rule
 from treestab.saved.tree import SavedTree
 
 FORMAT, VERSION = "treestab-tree", 1
 EPOCH = datetime(1970, 1, 1)
-# The options that say how a file is written. The others give roles, which the file holds by name.
-FILE_OPTIONS = {name: each for name, each in declarations(Reading) if each.group == "Reading"}
 SETTINGS = (*dict(declarations(Model)), "float32", "class_weights")
 
 Json = dict[str, Any]

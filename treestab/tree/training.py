@@ -85,10 +85,6 @@ class Training:
         predictors = fingerprints(self.orderings.codes[:, :-1], len(self))
         return np.lexsort([self.cases.weights(), *self.cases.target, predictors])
 
-    def with_responses_of(self, data: Dataset) -> "Training":
-        """The same predictors with the responses of a revised copy of the data."""
-        return replace(self, cases=_cases(data, self.model, self.loss), orders=LevelOrders())
-
 
 class Frontier:
     """Nodes that are worked on together, each a set of rows fitted by its best constant.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Groups, Ints, fingerprints
+from treestab.arrays import Groups, Ints, fingerprints, same_cells
 from treestab.data.dataset import Dataset
 from treestab.tree.rules import NONE
 
@@ -57,10 +57,6 @@ def match_rows(old: Dataset, new: Dataset, by_id: bool) -> Matching:
     for before, after in zip(old.modelled(), new.modelled(), strict=True):
         is_kept &= same_cells(before.values[pairs[0]], after.values[pairs[1]])
     return Matching(pairs[:, is_kept], pairs[:, ~is_kept], np.sort(left[0]), np.sort(left[1]))
-
-
-def same_cells(one: Floats, other: Floats) -> Bools:
-    return np.asarray((one == other) | np.isnan(one) & np.isnan(other))
 
 
 def _equal_keys(one: Ints, other: Ints) -> tuple[Ints, Ints]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treestab.arrays import Ints
-from treestab.commands.diff.matching import Matching, match_rows, same_cells
+from treestab.arrays import Ints, same_cells
+from treestab.commands.diff.matching import Matching, match_rows
 from treestab.data.dataset import Column, Dataset
 
 

@@ -11,7 +11,7 @@ by a column such as the year, and then only the nodes above it show the drift.
 import numpy as np
 
 from treestab.analysis.fitted import Fitted
-from treestab.arrays import Floats, Groups, Ints, ratio, stable_order
+from treestab.arrays import Floats, Groups, Ints, by_bin, ratio, stable_order
 from treestab.commands.diff.matching import Matching
 
 PERMUTATIONS, FEWER_PERMUTATIONS = 999, 199
@@ -36,20 +36,16 @@ def leaf_shift(before: Fitted, after: Fitted) -> float:
     size, old_leaves = len(before.tree), before.placement.leaves
     target, weights = before.training.cases.target, before.training.cases.weights()
 
-    def sums(leaves: Ints, terms: Floats) -> Floats:
-        """From (terms, rows) to (terms, nodes)."""
-        return np.array([np.bincount(leaves, term, size) for term in terms])
-
     weight = np.bincount(old_leaves, weights, size)
-    mean = ratio(sums(old_leaves, target * weights), weight)
+    mean = ratio(by_bin(target * weights, old_leaves, size), weight)
     residuals = target - mean[:, old_leaves]
-    own = ratio(sums(old_leaves, (weights * residuals) ** 2), weight**2)
+    own = ratio(by_bin((weights * residuals) ** 2, old_leaves, size), weight**2)
     freedom = max(len(weights) - len(before.tree.leaves), 1)
     pooled = ratio((weights * residuals**2).sum(axis=1, keepdims=True) / freedom, weight)
     error = np.sqrt(np.maximum(own, pooled))
 
     new, new_leaves = after.training.cases, before.tree.leaves_of(after.predictors)
-    excess = sums(new_leaves, (new.target - mean[:, new_leaves]) * new.weights())
+    excess = by_bin((new.target - mean[:, new_leaves]) * new.weights(), new_leaves, size)
     shift = np.abs(ratio(excess, np.bincount(new_leaves, new.weights(), size)))
     shift[shift**2 <= ROUNDING * mean**2] = 0
     unbounded = np.where(shift > 0, np.inf, 0.0)

@@ -9,7 +9,7 @@ import numpy as np
 from treestab.analysis.fitted import Fitted
 from treestab.arrays import Bools, Floats, Ints
 from treestab.commands.loo.engine import omit_each_row
-from treestab.commands.tipping.probe import MEDIAN_COST, Probe
+from treestab.commands.tipping.probe import Probe
 from treestab.comparison.compare import COLUMN, FLIP, NUDGE
 from treestab.tree.cuts import Cuts
 from treestab.tree.losses.base import TIE
@@ -21,7 +21,6 @@ from treestab.work import in_parallel, report_progress
 
 EXHAUSTIVE_ROWS = 14  # a node this small is always searched in full
 CELLS = 2e7  # rows times orderings that each part of the search may refit
-SURROGATE_COST = 4  # a cell costs this many others where surrogates must be found too
 SINGLE_ROWS_ALLOWANCE = 6  # times the usual refits, since this part settles the commonest answer
 MOST_RIVALS = 24
 ROUNDS = 12
@@ -55,10 +54,7 @@ def fewest_omissions(probe: Probe) -> Omission | None:
 
 
 def _affordable_refits(probe: Probe) -> int:
-    training = probe.fitted.training
-    cells = len(probe) * (len(training.orderings) + 10)
-    cells *= 1 if training.loss.by_sums else MEDIAN_COST
-    cells *= 1 if training.predictors is None else SURROGATE_COST
+    cells = len(probe) * (len(probe.fitted.training.orderings) + 10) * probe.cell_cost
     return int(CELLS / cells)
 
 

@@ -23,6 +23,7 @@ FINEST = 2.0**-7  # standard deviations of the response: the first step of a rev
 # What refits of revised responses may cost in all, as rows times orderings times levels scanned.
 AFFORDABLE_CELLS = 2e8
 MEDIAN_COST = 12  # a cell under absolute loss costs this many others
+SURROGATE_COST = 4  # and this many where surrogates must be found too
 FEWEST_REFITS = 40
 ROWS_AT_ONCE = 1 << 17
 
@@ -111,12 +112,18 @@ class Probe:
         return np.asarray(np.maximum(asked.min_gain, price) + TIE * node_loss)
 
     @property
+    def cell_cost(self) -> int:
+        """What scanning one row along one ordering costs, against the plainest case."""
+        training = self.fitted.training
+        cost = 1 if training.loss.by_sums else MEDIAN_COST
+        return cost if training.predictors is None else cost * SURROGATE_COST
+
+    @property
     def affordable_refits(self) -> float:
         """How many refits with a revised response a search may make."""
-        training = self.fitted.training
-        cells = len(self) * (len(training.orderings) + 4) * self._levels
-        cells *= 1 if training.loss.by_sums else MEDIAN_COST
-        cells *= 1 if training.predictors is None else 4  # for the surrogates
+        cells = (
+            len(self) * (len(self.fitted.training.orderings) + 4) * self._levels * self.cell_cost
+        )
         return max(AFFORDABLE_CELLS / cells, FEWEST_REFITS)
 
     def revise(self, row: int, value: float) -> tuple[bool, Split | None]:

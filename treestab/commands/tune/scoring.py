@@ -35,7 +35,7 @@ class CrossValidation:
     def __init__(
         self, training: Training, predictors: Predictors, folds: Folds, models: Sequence[Model]
     ) -> None:
-        self._training, self._folds = training, folds
+        self._training = training
         self._weights = training.cases.weights()
         batches = list(portions(np.full(folds.number, len(training)), ROWS_AT_ONCE))
         grower = FoldGrower(training, predictors, folds, models)

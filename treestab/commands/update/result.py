@@ -191,13 +191,6 @@ def _approved_splits(
 
 def _with_levels_of(approved: Dataset, today: Dataset) -> Dataset:
     """Today's rows with the approved levels and classes too, so that no rule loses one."""
-
-    def widened(column: Column, known: Column) -> Column:
-        if column.kind != "categorical":
-            return column
-        return column.recode(tuple(sorted({*column.levels, *known.levels})))
-
-    predictors = tuple(map(widened, today.predictors, approved.predictors))
-    return replace(
-        today, predictors=predictors, response=widened(today.response, approved.response)
-    )
+    predictors = tuple(map(Column.with_levels_of, today.predictors, approved.predictors))
+    response = today.response.with_levels_of(approved.response)
+    return replace(today, predictors=predictors, response=response)

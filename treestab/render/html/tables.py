@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from treestab.analysis.segments import Segment
-from treestab.analysis.splits import Value
 from treestab.analysis.view import TreeView
 from treestab.commands.loo.result import LooResult
 from treestab.commands.resample.result import ResampleResult
@@ -50,9 +49,9 @@ def segment_table(tree: TreeView, data: Dataset, full: bool) -> DrawnGrid:
     """Each leaf's prediction and its interval, from the highest prediction to the lowest."""
     shown = segments.largest(tree, full)
     names = [segments.shown_class(each) for each in shown]
-    values = [_part(each.value, name) for each, name in zip(shown, names, strict=True)]
+    values = [segments.part(each.value, name) for each, name in zip(shown, names, strict=True)]
     # The leaves of three or more classes show different classes, which share no overall figure.
-    overall = [_part(tree.root.value, names[0])] if len(set(names)) == 1 else []
+    overall = [segments.part(tree.root.value, names[0])] if len(set(names)) == 1 else []
     intervals = [_interval(each) for each in shown]
     scale = Scale(_axis([*values, *overall], [end for ends in intervals if ends for end in ends]))
     line = Markup().join(scale.at(each, "overall") for each in overall)
@@ -68,15 +67,11 @@ def segment_table(tree: TreeView, data: Dataset, full: bool) -> DrawnGrid:
     )
 
 
-def _part(value: Value, name: str | None) -> float:
-    return value[name or ""] if isinstance(value, dict) else value
-
-
 def _interval(segment: Segment) -> tuple[float, float] | None:
     if segment.low is None or segment.high is None:
         return None
     name = segments.shown_class(segment)
-    return _part(segment.low, name), _part(segment.high, name)
+    return segments.part(segment.low, name), segments.part(segment.high, name)
 
 
 def _axis(values: Sequence[float], ends: Sequence[float]) -> Axis:

@@ -50,27 +50,31 @@ def shown_class(segment: Segment) -> str | None:
     return list(shares)[1] if len(shares) == 2 else max(shares, key=shares.__getitem__)
 
 
+def part(value: Value, name: str | None) -> float:
+    """The number itself, or the entry of the class with that name."""
+    return value[name or ""] if isinstance(value, dict) else value
+
+
 def _figures(segment: Segment, data: Dataset, values: Values) -> dict[str, str]:
     """A leaf's cells, by heading."""
     name = shown_class(segment)
-
-    def part(value: Value) -> float:
-        return value[name or ""] if isinstance(value, dict) else value
 
     cells = {"Rows": f"{segment.rows:,}"}
     if data.exposure or data.weight:
         cells["Exposure" if data.exposure else "Weight"] = number(segment.weight, DIGITS)
     if name is not None:
         cells["Class"] = short(name, 20)
-    cells["Total"] = values(part(segment.total))
+    cells["Total"] = values(part(segment.total, name))
     if name is None:
         cells["Prediction"] = values(segment.value)
     else:
-        cells["Share"] = percent(part(segment.value), places=1)
-    cells["Relativity"] = "-" if segment.relativity is None else f"{part(segment.relativity):z,.2f}"
+        cells["Share"] = percent(part(segment.value, name), places=1)
+    cells["Relativity"] = (
+        "-" if segment.relativity is None else f"{part(segment.relativity, name):z,.2f}"
+    )
     if segment.low is None or segment.high is None:
         return cells | {"95% interval": "too few rows"}
-    low, high = part(segment.low), part(segment.high)
+    low, high = part(segment.low, name), part(segment.high, name)
     if name is not None:
         return cells | {"95% interval": f"{percent(low, places=1)} to {percent(high, places=1)}"}
     return cells | {"95% interval": interval(low, high)}

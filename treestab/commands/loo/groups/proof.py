@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Ints, distinct, portions, ratio
-from treestab.commands.loo.groups.sums import Envelope, all_but_each, by_bin, on_each_side
+from treestab.arrays import Bools, Floats, Ints, by_bin, distinct, portions, ratio
+from treestab.commands.loo.groups.sums import Envelope, all_but_each, on_each_side
 from treestab.tree.orderings import MISSING_FIRST
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier

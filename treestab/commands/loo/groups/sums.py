@@ -6,18 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Ints, ratio
+from treestab.arrays import Bools, Floats, Ints, by_bin, ratio
 from treestab.tree.losses.base import Cases, Summary
 from treestab.tree.losses.mean import MeanLoss
 from treestab.tree.sets import RowSets
 from treestab.tree.training import Frontier
 
 MOST_CLASSES_TO_BOUND = 4  # the work doubles with each
-
-
-def by_bin(per_entry: Floats, bins: Ints, count: int) -> Floats:
-    """`bincount` for each of several values: from (values, entries) to (values, count)."""
-    return np.array([np.bincount(bins, values, count) for values in per_entry])
 
 
 def on_each_side(per_bin: Floats) -> Floats:
