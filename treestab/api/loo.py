@@ -40,7 +40,7 @@ def loo(
     """
     request, asked = Request("loo", options, data, at), Omitting(top=top, verify=verify)
     if group is not None and verify:
-        raise InputError("--verify does not go with --group, which makes plain refits already.")
+        raise InputError("--verify checks single rows, so it does not go with --group.")
     with request.working():
         fitted = request.fit(data, y, group=group)
         new = None if at is None else request.read_rows(at, fitted.data)
