@@ -14,7 +14,7 @@ from treestab.tree.forest import Predictors
 from treestab.tree.training import Training
 from treestab.work import in_processes
 
-ROWS_AT_ONCE = 1 << 15
+ROWS_AT_ONCE = 1 << 18  # folds that are grown together share the cost of each level
 
 
 class Estimate(NamedTuple):
