@@ -53,7 +53,7 @@ def main(_: Path) -> Iterator[Line]:
 
 def cliffs(_: Path) -> Iterator[Line]:
     """Other shapes, against one scikit-learn fit of the same"""
-    for kind in ("levels", "binary", "ties", "missing"):
+    for kind in ("levels", "binary", "ties", "missing", "common values"):
         yield from against_a_fit(kind, table(kind), USUAL, "loo")
     yield from against_a_fit("weights", table("weights"), USUAL | {"weight": "w"}, "loo")
     yield from against_a_fit("20,000 x 500", table("smooth", 20_000, 500), USUAL, "loo")

@@ -35,6 +35,10 @@ def table(kind: str, rows: int = 100_000, columns: int = 20, seed: int = 0) -> p
             y = np.round(y / 5)[copies]
         case "missing":
             frame = frame.mask(rng.random(frame.shape) < 0.3)
+        case "common values":  # mostly 0, capped, and filled in with the median
+            frame.iloc[:, ::3] = np.maximum(x[::3].T - 0.6, 0)
+            frame.iloc[:, 1::3] = np.minimum(x[1::3].T, 0.8)
+            frame.iloc[:, 2::3] = np.where(x[2::3].T % 0.01 < 0.003, 0.5, x[2::3].T)
         case "weights":
             frame["w"] = rng.lognormal(size=rows)
     return frame.copy().assign(y=y)

@@ -128,6 +128,23 @@ def stable_order(keys: Ints) -> Ints:
     return packed
 
 
+def sorted_with_order(values: Floats) -> tuple[Ints, Floats]:
+    """`argsort` of finite values, and the values in that order, in half the time.
+
+    Each value lends its last bits to its position, so that a plain sort carries that along.
+    """
+    position_bits = (1 << len(values).bit_length()) - 1
+    tagged = values.view(np.int64) & ~position_bits
+    tagged |= np.arange(len(values))
+    tagged.view(np.float64).sort()
+    order = tagged & position_bits
+    ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():  # some differ only in the bits that they lent
+        mended = np.argsort(ordered, kind="stable")
+        return order[mended], ordered[mended]
+    return order, ordered
+
+
 def distinct(keys: Ints) -> tuple[Ints, Ints]:
     """Where each distinct key first occurs, by rising key, and which of them each entry has."""
     order = stable_order(keys)

@@ -15,7 +15,7 @@ from treestab.tree.losses import needs_of
 from treestab.tree.search import batch, candidates, screen
 from treestab.tree.training import Frontier, Training
 
-KINDS = ["smooth", "noise", "claims", "binary", "missing", "weights"]
+KINDS = ["smooth", "noise", "claims", "binary", "missing", "weights", "common values"]
 
 
 def findings(frame, options):

@@ -11,20 +11,19 @@ across some ordering.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Ints
+from treestab.arrays import Bools, Floats, Ints, sorted_with_order
 from treestab.data.dataset import Column
+from treestab.tree.binning import BANDS, bin_rows
 from treestab.work import in_parallel
 
 MISSING_FIRST = 0  # the code of a missing value in an ordering that has them first
 EXHAUSTIVE_LEVELS = 16  # with three or more classes, every subset of this many levels is tried
 _STEPS = {3: 4, 4: 2, 5: 1, 6: 1}  # by classes: how finely to score them, for 12 to 31 orderings
-COARSE_BITS = 11
 _LAST = np.finfo(float).max  # stands in for a missing value while sorting
 
 
@@ -53,7 +52,8 @@ class Orderings:
     """A *code* is a value's rank, from 1 to `size`. `size + 1` is missing, and `size + 2` pads."""
 
     codes: Ints  # (sources, rows + 1); the extra row is the padding
-    coarse: Ints  # the same, grouped into 2**COARSE_BITS bins for the screen
+    bins: Ints  # (columns, rows + 1), for the screen; see `binning`
+    is_one_value: Bools  # (columns, bands)
     values: tuple[Values, ...]  # by column
     # The rest have one entry for each ordering.
     source: Ints  # its row of `codes`, which the orderings of a categorical column share
@@ -81,9 +81,9 @@ class Orderings:
     def take(self, rows: Ints) -> "Orderings":
         """The orderings of these rows, which may repeat."""
         padded = np.append(rows, self.padding_row)
-        codes, coarse = self.codes.take(padded, axis=1), self.coarse.take(padded, axis=1)
+        codes, bins = self.codes.take(padded, axis=1), self.bins.take(padded, axis=1)
         orderings = self.with_repeats() if np.bincount(rows).max() > 1 else self
-        return replace(orderings, codes=codes, coarse=coarse)
+        return replace(orderings, codes=codes, bins=bins)
 
     def with_repeats(self) -> "Orderings":
         """For sets that may hold a row more than once."""
@@ -114,16 +114,17 @@ def rank_columns(
     has_twin = np.array(has_gaps, dtype=bool) & ~is_categorical & places_gaps
     source = np.arange(len(columns)) + np.cumsum(has_twin) - has_twin
     codes = np.empty((len(columns) + has_twin.sum(), rows + 1), dtype=np.uint32)
-    coarse = np.empty(codes.shape, dtype=np.uint16)
+    bins = np.zeros((len(columns), rows + 1), dtype=np.uint16)
+    is_one_value = np.zeros((len(columns), BANDS), dtype=bool)
 
     def rank(index: int) -> Values:
-        """Fill in one column's rows of `codes` and `coarse`."""
+        """Fill in one column's rows of `codes`, `bins` and `is_one_value`."""
         own = codes[source[index]]
         values = _rank(columns[index], has_gaps[index], out=own)
         if has_twin[index]:
             codes[source[index] + 1] = np.where(own == len(values) + 1, MISSING_FIRST, own)
-        both = slice(source[index], source[index] + 1 + has_twin[index])
-        coarse[both] = _coarse_codes(len(values)).take(codes[both])
+        if not is_categorical[index]:
+            is_one_value[index] = bin_rows(own, len(values), has_gaps[index], out=bins[index])
         return values
 
     indices = range(len(columns))
@@ -139,7 +140,8 @@ def rank_columns(
     has_levels = np.array([bool(each.levels) for each in columns], dtype=bool)[column]
     return Orderings(
         codes=codes,
-        coarse=coarse,
+        bins=bins,
+        is_one_value=is_one_value,
         values=values,
         source=source[column] + missing_first,
         column=column,
@@ -195,20 +197,10 @@ def _rank(column: Column, has_gaps: bool, out: Ints) -> Values:
         values = Values(levels.astype(float), levels)
     else:
         filled = np.where(np.isnan(cells), _LAST, cells) if has_gaps else cells
-        order = np.argsort(filled)
-        ordered = filled.take(order)
+        order, ordered = sorted_with_order(filled)
         is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]])
         out[order] = np.cumsum(is_new, dtype=np.uint32)
         examples = order.take(np.flatnonzero(is_new)).astype(np.int32)
         values = Values(cells, examples[:-1] if has_gaps else examples)
     out[-1] = len(values) + 2
     return values
-
-
-@lru_cache(maxsize=4)
-def _coarse_codes(size: int) -> Ints:
-    """The bin of each code. Bins are narrowest at the ends, where a few rows can gain the most."""
-    bins = 1 << COARSE_BITS
-    edges = size * np.sin(np.linspace(0, np.pi / 2, bins + 1)) ** 2
-    present = np.arange(bins, dtype=np.uint16).repeat(np.diff(edges.round().astype(np.intp)))
-    return np.concatenate([[0], present, [bins - 1] * 2], dtype=np.uint16, casting="unsafe")

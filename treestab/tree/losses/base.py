@@ -109,16 +109,16 @@ class Gains(NamedTuple):
 class Bins(NamedTuple):
     """What is known of the cuts inside bins of neighbouring values: (orderings, nodes, bins).
 
-    Weights and residuals are those of `Statistics`. The last three fields are (nodes, 1).
+    Weights and residuals are those of `Statistics`. Two fields have a first axis of two
+    directions, upwards and downwards.
     """
 
     before: Floats  # the weight of the earlier bins
     weight: Floats
-    highest: Floats  # the most that the residuals on a cut's left can sum to
-    deepest: Floats  # and the most that they can sum to below 0
-    whole: Floats  # the node's weight
-    lightest_leaf: Floats
-    furthest_below: Floats  # the largest residual downwards, per unit of weight
+    leads: Floats  # by direction: the furthest that the residuals on a cut's left can sum to
+    whole: Floats  # (nodes, 1): the node's weight
+    lightest_leaf: Floats  # (nodes, 1)
+    deviations: Floats  # (2, 1, nodes, 1): the furthest residual per unit of weight
 
 
 class LevelKeys(NamedTuple):

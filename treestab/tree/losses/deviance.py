@@ -92,9 +92,9 @@ class Deviance(MeanLoss):
         # By side, left and right: the range of its expectation, and of its excess.
         outside = np.array([bins.before, after])
         least, most = np.maximum(outside - slack, bins.lightest_leaf), outside + bins.weight + slack
-        excess = np.array([bins.highest, bins.deepest]) + slack
+        excess = bins.leads + slack
         above = self._score_of(least, excess)
-        below = self._most_below(least, most, excess[::-1], bins.furthest_below)
+        below = self._most_below(least, most, excess[::-1], bins.deviations[1])
         gain = (above + below[::-1]).max(axis=0)
         if not extremes:
             return gain, gain

@@ -71,7 +71,7 @@ class Squared(MeanLoss):
         derived = {} if weight else rows.derived
         if "leverage" not in derived:
             lighter = np.minimum(left, right)
-            stretch, boosts = _leverage(lighter, lighter, left + right, extremes)
+            stretch, boosts = _leverage(lighter, left + right, extremes)
             derived["leverage"] = stretch, [boost * rows.allowed for boost in boosts]
         bound = _raised(gain, (residuals[0] > 0) == (left <= right), *derived["leverage"])
         return Gains(gain, bound, [left, *residuals], [right])
@@ -79,25 +79,26 @@ class Squared(MeanLoss):
     def bound(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
         lighter, whole = np.minimum(left[0], right[0]), left[0] + right[0]
         is_up = (left[1] * right[0] > right[1] * left[0]) == (left[0] <= right[0])
-        return _raised(np.maximum(gain, 0), is_up, *_leverage(lighter, lighter, whole, extremes))
+        return _raised(np.maximum(gain, 0), is_up, *_leverage(lighter, whole, extremes))
 
     def bound_bins(self, bins: Bins, extremes: Extremes | None) -> tuple[Floats, Floats]:
-        whole, through = bins.whole, bins.before + bins.weight
-        # The least that the lighter side can weigh.
-        least = np.maximum(np.minimum(bins.before, whole - through), bins.lightest_leaf)
-        least = np.minimum(least, whole / 2)
-        balance = whole / (least * (whole - least))
-        gain = np.square(np.maximum(bins.highest, bins.deepest)) * balance
+        left, right = bins.before, bins.whole - bins.before - bins.weight
+        gain = _most_gain(bins.leads, left, right, bins.lightest_leaf, bins.deviations)
         if not extremes:
             return gain, gain
-        # The lighter side's own residual, up and down. In the middle bin, either side may be it.
-        on_left = np.array([bins.highest, bins.deepest])
-        lead = np.maximum(
-            on_left * (2 * bins.before <= whole), on_left[::-1] * (2 * through >= whole)
-        )
-        is_up = np.array([True, False]).reshape(2, 1, 1, 1)
-        leverage = _leverage(least, np.minimum(least + bins.weight, whole / 2), whole, extremes)
-        return gain, _raised(np.square(lead) * balance, is_up, *leverage).max(axis=0)
+        # Omitting a residual r takes r times the other side's share of the weight from the sum
+        # of the side that held it, and moves the node's mean.
+        rest = np.maximum(bins.whole - extremes.heaviest, extremes.lightest)
+        mean_shift = extremes.residuals[:, None] / rest
+        most_left, most_right = left + bins.weight, right + bins.weight
+        leads = np.maximum(mean_shift * most_left, mean_shift[::-1] * most_right)
+        leads += bins.leads
+        deviations = bins.deviations + mean_shift[::-1]
+        if (bins.deviations.max(axis=0) > SKEW * bins.deviations.min(axis=0)).any():
+            leads = np.minimum(leads, deviations * most_left)
+            leads = np.minimum(leads, deviations[::-1] * most_right)
+        left, right = left - extremes.heaviest, right - extremes.heaviest
+        return gain, _most_gain(leads, left, right, bins.lightest_leaf, deviations)
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
         return squared_norm(target - prediction)
@@ -113,12 +114,22 @@ def squared_norm(components: Sums) -> Floats:
     return total
 
 
-def _leverage(
-    least: Floats, most: Floats, whole: Floats, extremes: Extremes
-) -> tuple[Floats, list[Floats]]:
-    """The terms of `sqrt(new gain) <= sqrt(gain) * stretch + boost`.
+def _most_gain(
+    leads: Floats, left: Floats, right: Floats, lightest: Floats, deviations: Floats
+) -> Floats:
+    """The most that a cut gains, with at least these weights on its sides; shaped as in `Bins`.
 
-    The lighter side weighs from `least` to `most` of `whole`.
+    A cut whose left sums to S gains S times the distance of each side's mean from the node's, and
+    no mean lies further off than the furthest row.
+    """
+    distances = np.minimum(leads / np.maximum(left, lightest), deviations)
+    distances += np.minimum(leads / np.maximum(right, lightest), deviations[::-1])
+    distances *= leads
+    return np.asarray(np.maximum(*distances))
+
+
+def _leverage(lighter: Floats, whole: Floats, extremes: Extremes) -> tuple[Floats, list[Floats]]:
+    """The terms of `sqrt(new gain) <= sqrt(gain) * stretch + boost`.
 
     Omitting a row of weight w and residual r from a side of weight W takes a root gain g to at
     most (g sqrt(W) + |r|) / sqrt(W - w), which is largest on the lighter side. There is one
@@ -128,7 +139,7 @@ def _leverage(
     def after_omission(weight: Floats) -> Floats:
         return np.maximum(weight - extremes.heaviest, extremes.lightest)
 
-    rest = after_omission(least)
+    rest = after_omission(lighter)
     stretch, root_rest = np.sqrt(1 + extremes.heaviest / rest), np.sqrt(rest)
     largest = extremes.residuals.max(axis=0)
     if (largest <= SKEW * extremes.heaviest * extremes.deviations.min(axis=0)).all():
@@ -136,7 +147,7 @@ def _leverage(
     # With huge claims the direction matters. The lighter side gains a lead in one direction when
     # it loses a row that pulls the other way, or (a little) when the heavier side loses one that
     # pulls this way; and its mean can never pass the node's furthest response.
-    imbalance = np.sqrt(np.maximum(most, 0) / after_omission(whole - most))
+    imbalance = np.sqrt(np.maximum(lighter, 0) / after_omission(whole - lighter))
     remaining = after_omission(whole)
     boosts = []
     for along, against, deviation in zip(

@@ -15,6 +15,8 @@ from treestab.tree.search.plan import each_scan, least_width, scan_along, share_
 from treestab.tree.search.screen import Screen, screen_for
 from treestab.tree.training import Frontier
 
+FEW_SCANS = 3  # a node that has no more than this left to make simply makes them all
+
 
 class Survey:
     """`gain` and `bound` have the shape (nodes, orderings), and are 0 where nothing was scanned.
@@ -39,49 +41,68 @@ class Survey:
         if not (len(nodes) and len(skips_gaps)):
             return
         shared = np.flatnonzero(~skips_gaps)  # the orderings that can share a batch
-        is_due = np.zeros(self.gain.shape, dtype=bool)  # scans that need one of their own
-        is_due[nodes] = skips_gaps
+        is_bounded = np.zeros(self.gain.shape, dtype=bool)  # scans that were only screened
 
         def scan_batch(chosen: Ints) -> None:
             batch = Batch(frontier, nodes[chosen], extremes)
-            self._scan_batch(batch, shared, is_due)
+            self._scan_batch(batch, shared, is_bounded)
 
         # Threads take whole batches, or share out the orderings of one that is most of the work.
         batches = list(like_sized(counts, max(len(shared), 1), least_width(training, shared)))
         if 3 * counts[batches[0]].sum() > 2 * counts.sum():
             scan_batch(batches.pop(0))
         share_out(scan_batch, batches, counts.sum() * len(shared) > CACHE_CELLS // 2)
-        each_scan(frontier, is_due, lambda due: self._note(due, extremes), extremes)
+        is_due = self._still_hopeful(is_bounded, extremes)
+        is_due[nodes] |= skips_gaps
+        self._scan_each(is_due, extremes)
 
         self.best[nodes] = self.gain[nodes].max(axis=1)
         if training.model.splits_without_gain:
             idle = nodes[self.best[nodes] <= self._tolerance[nodes]]
             self.best[idle[~self._has_candidates(idle)]] = -np.inf
 
-    def _scan_batch(self, batch: Batch, orderings: Ints, is_due: Bools) -> None:
-        """Scan or screen these orderings. Those left for later are marked in `is_due`."""
+    def _scan_batch(self, batch: Batch, orderings: Ints, is_bounded: Bools) -> None:
+        """Scan or screen these orderings. Those that are only screened are marked."""
         is_sorted = kinds_of(batch.training, orderings, batch.width) == SORTED
         screen = screen_for(batch, int(is_sorted.sum()))
         unscreened = orderings[~is_sorted] if screen else orderings
         scan_along(batch, unscreened, lambda found: self._note(found, batch.extremes))
         if screen:
-            self._scan_the_hopeful(batch, orderings[is_sorted], screen, is_due)
+            self._screen(batch, orderings[is_sorted], screen, is_bounded)
 
-    def _scan_the_hopeful(
-        self, batch: Batch, orderings: Ints, screen: Screen, is_due: Bools
-    ) -> None:
-        """Each node scans the ordering with its highest bound. Any that could beat that are due."""
+    def _screen(self, batch: Batch, orderings: Ints, screen: Screen, is_bounded: Bools) -> None:
+        """Bound these orderings. Each node then scans its likeliest, while the batch is at hand."""
         nodes, scans = batch.nodes, (batch.nodes, orderings[:, None])
-        best = self.gain[nodes].max(axis=1)
         parts = np.array_split(orderings, 2) if batch.is_large else [orderings]
         bounds = share_out(screen.bounds, parts, batch.is_large)
         self.gain[scans], self.bound[scans] = np.concatenate(bounds, axis=1)
-        is_due[scans] = True
+        is_bounded[scans] = True
         first = orderings[self.gain[scans].argmax(axis=0)]
-        if (self.gain[nodes, first] + self._tolerance[nodes] >= best).mean() >= 0.5:
+        if (self.gain[nodes, first] >= self._leading_gain[nodes]).mean() >= 0.5:
             self._note(Candidates(batch, first[None]), batch.extremes)
-            best, is_due[nodes, first] = np.maximum(best, self.gain[nodes, first]), False
-        is_due[scans] &= self.gain[scans] + self._tolerance[nodes] >= best
+            is_bounded[nodes, first] = False
+
+    def _still_hopeful(self, is_bounded: Bools, extremes: Extremes | None) -> Bools:
+        """The screened scans that could still win.
+
+        A bound can be far too high, as in a column that the node has only part of. So a node that
+        has ruled out too few scans first tries its next likeliest.
+        """
+        is_due = self._could_win(is_bounded)
+        while len(unsure := np.flatnonzero(is_due.sum(axis=1) > FEW_SCANS)):
+            likeliest = np.zeros_like(is_due)
+            likeliest[unsure, np.where(is_due, self.gain, -1)[unsure].argmax(axis=1)] = True
+            self._scan_each(likeliest, extremes)
+            before, is_due = is_due.sum(), self._could_win(is_due & ~likeliest)
+            if before - is_due.sum() == len(unsure):  # that ruled out no others
+                break
+        return is_due
+
+    def _could_win(self, is_bounded: Bools) -> Bools:
+        return is_bounded & (self.gain >= (self._leading_gain - 2 * self._tolerance)[:, None])
+
+    def _scan_each(self, is_wanted: Bools, extremes: Extremes | None) -> None:
+        each_scan(self.frontier, is_wanted, lambda found: self._note(found, extremes), extremes)
 
     def _note(self, candidates: Candidates, extremes: Extremes | None) -> None:
         """Record each scan's best, and keep the cuts of those that lead their node."""
