@@ -185,5 +185,7 @@ def same_cells(one: Floats, other: Floats) -> Bools:
 
 def ratio(numerator: Array | float, denominator: Array) -> Floats:
     """`numerator / denominator`, and 0 where the denominator is not positive."""
+    if denominator.min(initial=1) > 0:  # a masked division takes three times as long
+        return np.asarray(numerator / denominator, dtype=float)
     quotient = np.zeros(np.broadcast(numerator, denominator).shape)
     return np.asarray(np.divide(numerator, denominator, out=quotient, where=denominator > 0))

@@ -107,7 +107,7 @@ class Forest:
 
     def send(self, nodes: Ints, predictors: Predictors, rows: Ints) -> tuple[Bools, Ints]:
         """For pairs of a split and a row: whether each goes left, and the pairs that stay put."""
-        rules, rule = self.rules, self.nodes.rule.take(nodes)
+        rules, rule = self.rules, self.nodes.rule.take(nodes).astype(np.intp)
         cells = predictors.cells.take(rules.column.take(rule) * predictors.rows + rows)
         goes_left, undecided = rules.send(rule, cells, self.orders, self.upper_takes_equal)
         if not len(undecided):

@@ -44,8 +44,17 @@ class Deviance(MeanLoss):
         scale = cases.weights() * groups.spread(self._scale(mean[0]))
         terms = self._terms(scale * deviations[0], scale * cases.target[0])
         sums = [scale * groups.spread(mean[0]), *terms]
-        summary = Summary(groups.counts, weight, mean.T, groups.sum(self.score(sums)))
+        summary = Summary(groups.counts, weight, mean.T, groups.sum(self._own_scores(sums, cases)))
         return summary, Statistics(sums[0], np.array(sums[1:]))
+
+    def _own_scores(self, sums: list[Floats], cases: Cases) -> Floats:
+        """Each row's score as a side of its own. Most rows have no claim, and need no logarithm."""
+        claims = np.flatnonzero(cases.target[0] > 0)
+        if len(claims) == len(sums[0]):
+            return self.score(sums)
+        scores = sums[0] * (2 / (2 - self.power))  # f(-1) is 1 / (2 - p)
+        scores[claims] = self.score([each.take(claims) for each in sums])
+        return scores
 
     def score(self, sums: Sums) -> Floats:
         expectation, p = sums[0], self.power

@@ -13,6 +13,7 @@ from treestab.tree.training import Frontier
 
 CACHE_CELLS = 1 << 18  # the most in any one array of a scan
 CHEAP_PADDING = 1 << 16  # cells that cost about as much to scan as another batch does
+WIDE = 1500  # from here, copying each node whole beats gathering its entries
 EVEN_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits
 
 
@@ -51,9 +52,9 @@ class Batch:
             frontier, self._entries = frontier.having(having)
         self.frontier, self.training, self.nodes = frontier, frontier.training, nodes
         self.sizes = frontier.summary.rows[nodes]
-        self.starts, entries = frontier.sets.starts[nodes], frontier.sets.counts[nodes]
-        self.width = int(entries.max())
-        self.is_filled = np.arange(self.width) < entries[:, None]
+        self.starts, self._counts = frontier.sets.starts[nodes], frontier.sets.counts[nodes]
+        self.width = int(self._counts.max())
+        self.is_filled = np.arange(self.width) < self._counts[:, None]
         copies = frontier.sets.copies
         self.copies = None if copies is None else self._padded(copies)
         rows = self._padded(frontier.sets.rows, self.training.orderings.padding_row)
@@ -64,10 +65,17 @@ class Batch:
         self.statistics = self._statistics()
 
     def _padded(self, per_entry: Array, padding: int = 0) -> Array:
+        """From (..., entries of the frontier) to (..., nodes, width)."""
         if len(self.nodes) == 1:
             return per_entry[..., None, self.starts[0] : self.starts[0] + self.width]
-        padded = per_entry.take(self._entry_of_slot, axis=-1, mode="clip")
-        np.copyto(padded, padding, where=~self.is_filled)
+        if self.width < WIDE:
+            padded = per_entry.take(self._entry_of_slot, axis=-1, mode="clip")
+            np.copyto(padded, padding, where=~self.is_filled)
+            return padded
+        padded = np.empty((*per_entry.shape[:-1], *self.is_filled.shape), per_entry.dtype)
+        for node, (start, count) in enumerate(zip(self.starts, self._counts, strict=True)):
+            padded[..., node, :count] = per_entry[..., start : start + count]
+            padded[..., node, count:] = padding
         return padded
 
     @cached_property
