@@ -46,6 +46,11 @@ def whole_and_each_omitted(training):
     return batch.Batch(frontier, np.array([0]), extremes), batch.Batch(each_omitted, rows)
 
 
+def screen_of(nodes, bits):
+    bounds = nodes.training.loss.bin_bounds(len(nodes.statistics.terms))
+    return screen.Screen(nodes, bounds(screen.screened_rows(nodes)), bits)
+
+
 def best_by_ordering(nodes, figure="gain"):
     orderings = np.arange(len(nodes.training.orderings))
     found = candidates.Candidates(nodes, orderings[:, None])
@@ -64,8 +69,11 @@ def test_counting_agrees_with_sorting(loss, seed, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_screening_changes_nothing(kind, monkeypatch):
+@pytest.mark.parametrize("by_medians", [False, True])
+def test_screening_changes_nothing(kind, by_medians, monkeypatch):
     frame, loss = table(kind, 3000, 8), {"claims": "tweedie", "weights": "gamma"}.get(kind)
+    if by_medians:
+        frame, loss = frame[:400].copy(), "absolute"
     options = {"max_depth": 4, "weight": "w" if kind == "weights" else None, "loss": loss}
     frame["y"] = frame["y"].abs() if loss else frame["y"]
     monkeypatch.setattr(screen, "ROWS_PER_BIN", 2)
@@ -77,15 +85,16 @@ def test_screening_changes_nothing(kind, monkeypatch):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("bits", "min_leaf"), [(4, 1), (7, 20), (11, 3)])
-@pytest.mark.parametrize("loss", ["squared", "poisson", "tweedie", "gamma"])
+@pytest.mark.parametrize("loss", ["squared", "poisson", "tweedie", "gamma", "absolute"])
 def test_the_screen_bounds_every_cut_and_every_omission(kind, bits, min_leaf, loss):
     frame = table(kind, 400 if loss == "squared" else 150, 5, bits)
     if loss != "squared":
         frame["y"] = frame["y"].abs() + 1e-9 * (loss == "gamma")
     whole, each_omitted = whole_and_each_omitted(prepared(frame, loss, min_leaf))
-    gain, bound = screen.Screen(whole, bits).bounds(np.arange(len(whole.training.orderings)))
-    assert (gain[:, 0] >= best_by_ordering(whole)).all()
-    assert (bound[:, 0] >= best_by_ordering(each_omitted)).all()
+    gain, bound = screen_of(whole, bits).bounds(np.arange(len(whole.training.orderings)))
+    rounding = 1e-14 * whole.frontier.summary.loss[0]
+    assert (gain[:, 0] + rounding >= best_by_ordering(whole)).all()
+    assert (bound[:, 0] + rounding >= best_by_ordering(each_omitted)).all()
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -117,4 +126,4 @@ def test_huge_claims_in_either_direction_stay_within_each_cuts_bound(seed):
     gain = difference**2 / np.maximum(left * right * (left + right), 1e-9)
     found = candidates.Candidates(whole, np.array([[0]]))
     assert (found.bound[found.valid] + 1e-9 >= gain.max(axis=0)).all()
-    assert screen.Screen(whole, 5).bounds(np.array([0]))[1, 0, 0] >= gain.max()
+    assert screen_of(whole, 5).bounds(np.array([0]))[1, 0, 0] >= gain.max()

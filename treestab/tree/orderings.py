@@ -18,7 +18,7 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats, Ints, sorted_with_order
 from treestab.data.dataset import Column
-from treestab.tree.binning import BANDS, bin_rows
+from treestab.tree.binning import BINS, bin_rows
 from treestab.work import in_parallel
 
 MISSING_FIRST = 0  # the code of a missing value in an ordering that has them first
@@ -53,7 +53,7 @@ class Orderings:
 
     codes: Ints  # (sources, rows + 1); the extra row is the padding
     bins: Ints  # (columns, rows + 1), for the screen; see `binning`
-    is_one_value: Bools  # (columns, bands)
+    values_in_bin: Ints  # (columns, bins), counted up to 2
     values: tuple[Values, ...]  # by column
     # The rest have one entry for each ordering.
     source: Ints  # its row of `codes`, which the orderings of a categorical column share
@@ -115,16 +115,16 @@ def rank_columns(
     source = np.arange(len(columns)) + np.cumsum(has_twin) - has_twin
     codes = np.empty((len(columns) + has_twin.sum(), rows + 1), dtype=np.uint32)
     bins = np.zeros((len(columns), rows + 1), dtype=np.uint16)
-    is_one_value = np.zeros((len(columns), BANDS), dtype=bool)
+    values_in_bin = np.zeros((len(columns), BINS), dtype=np.uint8)
 
     def rank(index: int) -> Values:
-        """Fill in one column's rows of `codes`, `bins` and `is_one_value`."""
+        """Fill in one column's rows of `codes`, `bins` and `values_in_bin`."""
         own = codes[source[index]]
         values = _rank(columns[index], has_gaps[index], out=own)
         if has_twin[index]:
             codes[source[index] + 1] = np.where(own == len(values) + 1, MISSING_FIRST, own)
         if not is_categorical[index]:
-            is_one_value[index] = bin_rows(own, len(values), has_gaps[index], out=bins[index])
+            values_in_bin[index] = bin_rows(own, len(values), has_gaps[index], out=bins[index])
         return values
 
     indices = range(len(columns))
@@ -141,7 +141,7 @@ def rank_columns(
     return Orderings(
         codes=codes,
         bins=bins,
-        is_one_value=is_one_value,
+        values_in_bin=values_in_bin,
         values=values,
         source=source[column] + missing_first,
         column=column,

@@ -19,6 +19,7 @@ from treestab.tree.losses.base import (
     Summary,
     Words,
 )
+from treestab.tree.losses.medians import BySteps
 from treestab.tree.losses.quantiles import Ranges, range_quantiles
 from treestab.tree.scans import Scans
 
@@ -107,6 +108,9 @@ class Absolute(Loss):
         bound = gain.copy()
         bound[cuts] += extremes.heaviest[node, 0] * distance
         return Gains(gain, bound, [left], [right])
+
+    def bin_bounds(self, terms: int) -> type[BySteps]:
+        return BySteps
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
         return np.asarray(np.abs(target - prediction)[0])

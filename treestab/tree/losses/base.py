@@ -5,7 +5,7 @@ A prediction has *components*: one for a number or a rate, and one for each clas
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +19,7 @@ from treestab.tree.histogram import Histogram
 from treestab.tree.scans import Scans, Term
 
 if TYPE_CHECKING:
+    from treestab.tree.losses.bins import BinBounds, ScreenedRows
     from treestab.tree.losses.mean import MeanLoss
 
 TIE = 1e-10  # losses this close, as a share of the node's, are tied
@@ -106,21 +107,6 @@ class Gains(NamedTuple):
     admitted: Bools | None = None  # the cuts that the loss itself allows, if not all
 
 
-class Bins(NamedTuple):
-    """What is known of the cuts inside bins of neighbouring values: (orderings, nodes, bins).
-
-    Weights and residuals are those of `Statistics`. Two fields have a first axis of two
-    directions, upwards and downwards.
-    """
-
-    before: Floats  # the weight of the earlier bins
-    weight: Floats
-    leads: Floats  # by direction: the furthest that the residuals on a cut's left can sum to
-    whole: Floats  # (nodes, 1): the node's weight
-    lightest_leaf: Floats  # (nodes, 1)
-    deviations: Floats  # (2, 1, nodes, 1): the furthest residual per unit of weight
-
-
 class LevelKeys(NamedTuple):
     """What levels are ordered by."""
 
@@ -151,7 +137,6 @@ class Loss(ABC):
     takes_exposure = False
     default_power: float | None = None  # for a loss that takes --power
     is_quadratic = False  # whether a gain is the square of something linear in the responses
-    is_screened = False  # whether its first term is the only residual, and it has `bound_bins`
     impurity_scale = 1.0  # our loss per unit of scikit-learn's weighted impurity
     sums_as_integers = True  # false if a sum must keep the digits of its very smallest terms
 
@@ -215,12 +200,12 @@ class Loss(ABC):
     def slope(self, target: Floats, prediction: Floats) -> Floats:
         """The derivative of `row_loss` in each component of the prediction."""
 
-    def bound_bins(self, bins: Bins, extremes: Extremes | None) -> tuple[Floats, Floats]:
-        """For a loss that `is_screened`: the most that a cut in each bin can gain.
+    def bin_bounds(self, terms: int) -> "Callable[[ScreenedRows], BinBounds] | None":
+        """What lets the screen pass over hopeless orderings, where the search sums so many terms.
 
-        The second array allows for any one omission too, if there are `extremes`.
+        It is only a shortcut, so a loss need not have one.
         """
-        raise NotImplementedError
+        return None
 
     def furthest(self, terms: Floats, groups: Groups) -> Floats:
         """How far the residuals among each group's terms go upwards, and downwards: (2, groups)."""

@@ -10,11 +10,14 @@ since beyond Poisson f is steep near r = -1, where the other two have cancelled.
 """
 
 from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from treestab.arrays import Bools, Floats, Groups, ratio
-from treestab.tree.losses.base import CANCELLATION, Bins, Cases, Extremes, Statistics, Summary, Sums
+from treestab.tree.losses.base import CANCELLATION, Cases, Extremes, Statistics, Summary, Sums
+from treestab.tree.losses.bins import BinBounds, ByResiduals, Leads, ScreenedRows
 from treestab.tree.losses.mean import MeanLoss, centre
 
 SERIES_BELOW = 1e-3
@@ -26,7 +29,6 @@ class Deviance(MeanLoss):
     power: float
     lowest_response = 0.0
     sums_as_integers = False
-    is_screened = True
 
     @abstractmethod
     def _unit_saving(self, relative: Floats, sums: Sums) -> Floats:
@@ -96,7 +98,11 @@ class Deviance(MeanLoss):
         )
         return np.maximum(most_left + self.score(right), self.score(left) + most_right)
 
-    def bound_bins(self, bins: Bins, extremes: Extremes | None) -> tuple[Floats, Floats]:
+    def bin_bounds(self, terms: int) -> Callable[[ScreenedRows], BinBounds]:
+        return partial(ByResiduals, bound=self._bound_leads)  # the amount follows from the excess
+
+    def _bound_leads(self, bins: Leads, extremes: Extremes | None) -> tuple[Floats, Floats]:
+        """The most that a cut in each bin can gain, and the same after any one omission."""
         slack, after = SUMMED_ROUNDING * bins.whole, bins.whole - bins.before - bins.weight
         # By side, left and right: the range of its expectation, and of its excess.
         outside = np.array([bins.before, after])

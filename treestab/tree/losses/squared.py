@@ -1,10 +1,12 @@
 """Squared error. A leaf predicts its weighted mean."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from treestab.arrays import Bools, Floats, Groups, ratio
 from treestab.tree.losses.base import (
-    Bins,
     Cases,
     Extremes,
     Gains,
@@ -14,6 +16,7 @@ from treestab.tree.losses.base import (
     Sums,
     Words,
 )
+from treestab.tree.losses.bins import BinBounds, ByResiduals, Leads, ScreenedRows
 from treestab.tree.losses.mean import MeanLoss, centre
 from treestab.tree.scans import Scans
 
@@ -21,7 +24,7 @@ SKEW = 4  # residuals that go this many times as far one way as the other get a 
 
 
 class Squared(MeanLoss):
-    is_quadratic = is_screened = True
+    is_quadratic = True
     words = Words(
         name="squared loss",
         total="SSE",
@@ -81,7 +84,11 @@ class Squared(MeanLoss):
         is_up = (left[1] * right[0] > right[1] * left[0]) == (left[0] <= right[0])
         return _raised(np.maximum(gain, 0), is_up, *_leverage(lighter, whole, extremes))
 
-    def bound_bins(self, bins: Bins, extremes: Extremes | None) -> tuple[Floats, Floats]:
+    def bin_bounds(self, terms: int) -> Callable[[ScreenedRows], BinBounds] | None:
+        return partial(ByResiduals, bound=self._bound_leads) if terms == 1 else None
+
+    def _bound_leads(self, bins: Leads, extremes: Extremes | None) -> tuple[Floats, Floats]:
+        """The most that a cut in each bin can gain, and the same after any one omission."""
         left, right = bins.before, bins.whole - bins.before - bins.weight
         gain = _most_gain(bins.leads, left, right, bins.lightest_leaf, bins.deviations)
         if not extremes:
@@ -117,7 +124,7 @@ def squared_norm(components: Sums) -> Floats:
 def _most_gain(
     leads: Floats, left: Floats, right: Floats, lightest: Floats, deviations: Floats
 ) -> Floats:
-    """The most that a cut gains, with at least these weights on its sides; shaped as in `Bins`.
+    """The most that a cut gains, with at least these weights on its sides; shaped as in `Leads`.
 
     A cut whose left sums to S gains S times the distance of each side's mean from the node's, and
     no mean lies further off than the furthest row.

@@ -73,9 +73,7 @@ class Survey:
     def _screen(self, batch: Batch, orderings: Ints, screen: Screen, is_bounded: Bools) -> None:
         """Bound these orderings. Each node then scans its likeliest, while the batch is at hand."""
         nodes, scans = batch.nodes, (batch.nodes, orderings[:, None])
-        parts = np.array_split(orderings, 2) if batch.is_large else [orderings]
-        bounds = share_out(screen.bounds, parts, batch.is_large)
-        self.gain[scans], self.bound[scans] = np.concatenate(bounds, axis=1)
+        self.gain[scans], self.bound[scans] = screen.bounds(orderings)
         is_bounded[scans] = True
         first = orderings[self.gain[scans].argmax(axis=0)]
         if (self.gain[nodes, first] >= self._leading_gain[nodes]).mean() >= 0.5:
