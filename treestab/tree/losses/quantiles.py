@@ -39,23 +39,26 @@ def range_quantiles(
     found = np.zeros(wanted.shape, dtype=np.intp)
     moment_below = np.zeros(len(scan))
     scan_starts = np.arange(len(rank))[:, None] * (width + 1)
+    every_place = np.arange(width + 1) + scan_starts
 
     # From the top bit of the rank down: move the rows with a 0 to the front of their scan, and
     # follow each range into whichever part holds its quantile.
     for bit in reversed(range(int(ranks.max()).bit_length())):
         is_low = (rank & (1 << bit)) == 0
         zeros = _running(is_low.astype(np.intp)).reshape(-1, width + 1)
-        if_low = (zeros + scan_starts).ravel()
-        if_high = (zeros[:, -1:] - zeros + np.arange(width + 1) + scan_starts).ravel()
+        # Where the edge of a range goes next: to the rows with a 0, or to those with a 1.
+        following = np.stack([zeros + scan_starts, zeros[:, -1:] - zeros + every_place], axis=-1)
         weight_low, moment_low = _running(weight * is_low), _running(moment * is_low)
 
-        held = weight_low[high] - weight_low[low]
-        go_high = (held < wanted) & (if_high[high] > if_high[low]) | (if_low[high] == if_low[low])
-        wanted -= held * go_high
-        moment_below += (moment_low[high[0]] - moment_low[low[0]]) * go_high[0]
-        found += found + go_high
-        following, branch = np.concatenate([if_low, if_high]), go_high * len(if_low)
-        low, high = following[low + branch], following[high + branch]
+        low_rows = zeros.take(high, mode="wrap") - zeros.take(low, mode="wrap")
+        held = weight_low.take(high, mode="wrap") - weight_low.take(low, mode="wrap")
+        go_high = (held < wanted) & (low_rows < high - low) | (low_rows == 0)
+        held *= go_high
+        wanted -= held
+        moment_below += (moment_low.take(high[0]) - moment_low.take(low[0])) * go_high[0]
+        branch = go_high.astype(np.intp)
+        found += found + branch
+        low, high = (following.take(2 * edge + branch, mode="wrap") for edge in (low, high))
 
         order = np.argsort(~is_low, axis=-1, kind="stable") + np.arange(len(rank))[:, None] * width
         rank, weight, moment = rank.take(order), weight.take(order), moment.take(order)
