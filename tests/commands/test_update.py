@@ -205,9 +205,8 @@ def test_a_scikit_learn_pipeline_is_saved_and_updated_as_it_is_shipped(folder):
     scaled, scaled_new = (
         pd.DataFrame(pipeline[0].transform(each), columns=x.columns) for each in (x, new)
     )
-    from_file = treestab.update("tree.json", scaled, y)
+    from_file = treestab.update("tree.json", scaled, y, preprocessed=True)
     assert from_file.predict(scaled_new) == pytest.approx(expected)
-    assert "Pipeline" in repr(from_file)
 
 
 @pytest.fixture

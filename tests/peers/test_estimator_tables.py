@@ -9,7 +9,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treestab
@@ -112,10 +112,7 @@ def test_what_a_pipeline_cannot_do_is_named(pipeline):
         treestab.fit(NUMBERS, Y, like=make_pipeline(StandardScaler(), tree()))
 
 
-def test_a_cross_fitted_encoder_is_blamed_only_if_there_is_one(pipeline):
-    encode = make_column_transformer((TargetEncoder(target_type="continuous"), ["species"]))
-    with pytest.raises(treestab.InputError, match="pipeline's TargetEncoder gave"):
-        treestab.fit(X, Y, like=make_pipeline(encode, tree()).fit(X, Y))
+def test_other_rows_than_a_pipeline_was_fitted_to_are_refused(pipeline):
     with pytest.raises(treestab.InputError, match=r"and these are 50\. To analyse"):
         treestab.fit(X[:50], Y[:50], like=pipeline)
 

@@ -3,15 +3,16 @@
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
 import orjson
 
+from treestab.analysis.tables import Steps, Table, as_source
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
 from treestab.data.dataset import Dataset, Records
-from treestab.data.load import Source, load_records
+from treestab.data.load import load_records
 from treestab.errors import CheckFailed
 from treestab.options.gates import Gates
 from treestab.options.model import Model
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ROUNDING = 1e-12  # of the largest response: a shift this small is no shift
+# Stands for None where the call's own options decide, as they do for `check`. A type checker then
+# still knows the other type's attributes, and does not make callers rule out None.
+NoneUnlessAsked: TypeAlias = Any
 
 
 @dataclass(frozen=True)
@@ -93,14 +97,14 @@ class Result:
     model: Model
     options: Mapping[str, Any] = field(default_factory=dict)  # for reading and the model, as given
     reading: Reading = field(default_factory=Reading)
-    preprocess: Callable[[Source], Source] | None = None  # what `like=` does to a table first
+    preprocess: Steps | None = None  # what `like=` does to a table first
     class_order: tuple[str, ...] = ()  # as the `like=` model's predict_proba has its classes
     notices: tuple[str, ...] = ()  # about the run; those about the file are in `data.origin`
     # For a replay in Python: `options` as the caller wrote them, and any `y`.
     given: Mapping[str, Any] = field(default_factory=dict)
     # For a replay in a shell: of the options that a command is to have, those that must be typed.
     options_to_type: Callable[[str, dict[str, Any]], dict[str, Any]] | None = None
-    check: Check | None = None  # None when no gate is set
+    check: Check | NoneUnlessAsked = None  # None when no gate is set
 
     def __init_subclass__(cls) -> None:
         # `dataclass` would otherwise give each subclass a repr that lists its arrays.
@@ -139,10 +143,10 @@ class Result:
 
         return b"".join(render(self, form, full=full)).decode()
 
-    def read_rows(self, source: Source) -> Records:
+    def read_rows(self, source: Table) -> Records:
         """New rows, read and preprocessed as the data was, ready to be sent down the tree."""
         with errors_in_python(source):
-            table = self.preprocess(source) if self.preprocess else source
+            table = as_source(source, self.preprocess)
             return load_records(table, self.data, self.reading, needs_of(self.model))
 
     @property

@@ -2,10 +2,10 @@
 
 from typing import Unpack
 
+from treestab.analysis.tables import Table
 from treestab.api.public import public
 from treestab.api.request import Options, Request
 from treestab.commands.diff import result as command
-from treestab.data.load import Source
 from treestab.options.diff import Diffing
 
 
@@ -15,7 +15,7 @@ from treestab.options.diff import Diffing
     new="The table after it.",
 )
 def diff(
-    old: Source, new: Source, *, seed: int = Diffing.seed, **options: Unpack[Options]
+    old: Table, new: Table, *, seed: int = Diffing.seed, **options: Unpack[Options]
 ) -> command.DiffResult:
     """What a data refresh did to the tree, why, and whether that is unusual.
 

@@ -2,16 +2,16 @@
 
 from typing import Unpack
 
+from treestab.analysis.tables import Table
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.commands import leaf as command
-from treestab.data.load import Source
 from treestab.options.leaf import Leaf as Asked
 
 
 @public(Asked)
 def leaf(
-    data: Source,
+    data: Table,
     y: Values | None = None,
     *,
     node: str = Asked.node,

@@ -2,22 +2,22 @@
 
 from typing import Unpack
 
+from treestab.analysis.tables import Table
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.loo import result as command
-from treestab.data.load import Source
 from treestab.errors import InputError
 from treestab.options.loo import Omitting
 
 
 @public(Omitting)
 def loo(
-    data: Source,
+    data: Table,
     y: Values | None = None,
     *,
     top: int = Omitting.top,
     group: str | Values | None = None,
-    at: Source | None = None,
+    at: Table | None = None,
     verify: int = Omitting.verify,
     **options: Unpack[Options],
 ) -> command.LooResult:

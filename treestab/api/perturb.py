@@ -5,10 +5,11 @@ from typing import Unpack
 
 import numpy as np
 
+from treestab.analysis.tables import Table, as_source
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.commands import perturb as command
-from treestab.data.load import Source, load_columns
+from treestab.data.load import load_columns
 from treestab.errors import InputError
 from treestab.options.perturb import Amounts, EditKeywords, Perturbing, Rows, edits_from
 
@@ -20,7 +21,7 @@ from treestab.options.perturb import Amounts, EditKeywords, Perturbing, Rows, ed
     then="Further edits, each a dict of the keywords from `row` to `omit`.",
 )
 def perturb(
-    data: Source,
+    data: Table,
     y: Values | None = None,
     *,
     row: Rows | None = None,
@@ -33,8 +34,8 @@ def perturb(
     cap: Amounts | None = None,
     omit: bool | Rows = False,
     then: EditKeywords | Iterable[EditKeywords] = (),
-    edits: Source | None = None,
-    at: Source | None = None,
+    edits: Table | None = None,
+    at: Table | None = None,
     **options: Unpack[Options],
 ) -> command.PerturbResult:
     """What editing or omitting some rows does to the tree. The data itself is left as it is.
@@ -75,7 +76,9 @@ def perturb(
         raise InputError("Say what to change, as in --row 6 --set 0.1 or --cap 15000.")
     with request.working():
         fitted = request.fit(data, y)
-        corrections = None if edits is None else load_columns(edits, fitted.data, request.reading)
+        corrections = (
+            None if edits is None else load_columns(as_source(edits), fitted.data, request.reading)
+        )
         result = command.perturb(
             fitted,
             asked,

@@ -2,27 +2,30 @@
 
 from typing import Unpack, cast
 
+from treestab.analysis.tables import Table, as_source, refuse_a_stand_in
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.api.trees import EarlierTree, saved_tree
 from treestab.commands import predict as command
-from treestab.data.load import Source, load_records
+from treestab.data.load import load_records
 from treestab.errors import InputError
-from treestab.options.predict import is_tree_file
+from treestab.options.predict import Feeding, is_tree_file
 from treestab.saved.result import TreeResult
 
 
 @public(
+    Feeding,
     tree="A tree file's path, or the result of `fit` or `update`. Or a table, to fit a tree to.",
     new="The rows to predict. They need only the predictors.",
     data="Another name for `tree`, when that is a table.",
 )
 def predict(
-    tree: EarlierTree | Source | None = None,
-    new: Source | None = None,
+    tree: EarlierTree | Table | None = None,
+    new: Table | None = None,
     *,
-    data: Source | None = None,
+    data: Table | None = None,
     y: Values | None = None,
+    preprocessed: bool = Feeding.preprocessed,
     **options: Unpack[Options],
 ) -> command.PredictResult:
     """The leaf and the prediction of each new row.
@@ -45,11 +48,13 @@ def predict(
     request = Request("predict", options, first, new)
     with request.working():
         if not (isinstance(first, TreeResult) or is_tree_file(first)):
+            if preprocessed:
+                raise InputError("--preprocessed goes with a saved tree, and not with a table.")
             fitted = request.fit(first, y)
+            refuse_a_stand_in(request.steps)
             return request.complete(command.from_fit(fitted, request.read_rows(new, fitted.data)))
         saved = saved_tree(cast(EarlierTree, first))
         request.follow(saved.reading, saved.model)
-        preprocess = request.preprocess_for(first, new)
-        table = preprocess(new) if preprocess else new
+        table = as_source(new, request.steps_to(first, saved, new, preprocessed))
         rows = load_records(table, saved.columns, request.reading, request.needs)
         return request.complete(command.from_saved(saved, rows))

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from treestab.analysis.tables import Table
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.report import result as command
-from treestab.data.load import Source
 from treestab.files import write_atomically
 from treestab.options.report import Reporting
 from treestab.options.resample import Resampling
@@ -18,7 +18,7 @@ from treestab.options.tune import Tuning
 
 @public(Tipping, Tuning, Resampling, Reporting, output="Write the page to this file.")
 def report(
-    data: Source,
+    data: Table,
     y: Values | None = None,
     *,
     output: str | os.PathLike[str] | None = None,

@@ -1,7 +1,7 @@
 """The options that all commands share, sorted into what each layer takes."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,9 @@ from numpy.typing import ArrayLike
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result, Variable
+from treestab.analysis.tables import Steps, Table, as_source
 from treestab.api.estimator import Estimator
+from treestab.api.trees import check_steps
 from treestab.data.dataset import Dataset, Records
 from treestab.data.load import (
     Joined,
@@ -36,6 +38,7 @@ from treestab.options.running import BESIDE_A_TREE, Running
 from treestab.options.spelling import in_python
 from treestab.render.formats import check_in_words
 from treestab.render.views.check import headline
+from treestab.saved.tree import SavedTree
 from treestab.tree.followed import Followed
 from treestab.tree.losses import default_loss, needs_of
 from treestab.work import threads
@@ -136,15 +139,15 @@ class Request:
             yield
 
     def load(
-        self, data: Source, y: Values | None = None, *, group: str | Values | None = None
+        self, data: Table, y: Values | None = None, *, group: str | Values | None = None
     ) -> Dataset:
         """The rows that a tree can be fitted to."""
-        source = self._joined(data, y, group)
+        source = self._joined(as_source(data), y, group)
         named = dict(source.roles) if isinstance(source, Joined) else {}
         group = named.pop("group", None if group is None else str(group))
         self._name_columns(named)
         if self._estimator:
-            source, self.reading = self._estimator.prepare(source, self.reading, group)
+            source, self.reading = self._estimator.prepare(source, data, self.reading, group)
         rows = load(source, self.reading, self.needs, group)
         if self._estimator:
             rows, settings = self._estimator.settle(rows)
@@ -186,33 +189,37 @@ class Request:
         self.reading, self.options = replace(self.reading, **roles), {**self.options, **roles}
 
     @property
-    def _preprocess(self) -> Callable[[Source], Source] | None:
+    def steps(self) -> Steps | None:
+        """Those of `like=`'s Pipeline, once a table has been given."""
         return self._estimator.preprocess if self._estimator else None
 
-    def preprocess_for(self, tree: object, source: Source) -> Callable[[Source], Source] | None:
-        """What rows go through to reach an earlier tree: its result's steps, or `like=`'s."""
-        if isinstance(tree, Result) and tree.preprocess:
-            return tree.preprocess
+    def steps_to(
+        self, tree: object, saved: SavedTree, table: Table, preprocessed: bool
+    ) -> Steps | None:
+        """What rows go through to reach an earlier tree: `like=`'s steps, or its result's."""
         if self._estimator:
-            self._estimator.prepare_for_saved(source, self.reading)
-        return self._preprocess
+            self._estimator.prepare_for_saved(as_source(table), self.reading)
+        own = tree.preprocess if isinstance(tree, Result) and not preprocessed else None
+        steps = self.steps or own
+        check_steps(saved, steps, preprocessed)
+        return steps
 
     def fit(
-        self, data: Source, y: Values | None = None, *, group: str | Values | None = None
+        self, data: Table, y: Values | None = None, *, group: str | Values | None = None
     ) -> Fitted:
         rows = self.load(data, y, group=group)
         return (self._estimator.fit if self._estimator else Fitted.of)(rows, self.model)
 
-    def read_rows(self, source: Source, like: Dataset) -> Records:
+    def read_rows(self, table: Table, like: Dataset) -> Records:
         """A second table's rows, ready to be sent down a tree that was fitted to `like`."""
-        table = self._preprocess(source) if self._preprocess else source
-        return load_records(table, like, self.reading, self.needs)
+        return load_records(as_source(table, self.steps), like, self.reading, self.needs)
 
-    def load_pair(self, old: Source, new: Source) -> tuple[Dataset, Dataset]:
+    def load_pair(self, old: Table, new: Table) -> tuple[Dataset, Dataset]:
         for name in self._arrays:
             raise InputError(f"With two tables, {flag(name)} must be the name of a column in both.")
         if not self._estimator:
-            return load_pair(old, new, self.reading, self.needs)
+            return load_pair(as_source(old), as_source(new), self.reading, self.needs)
+        self._estimator.refuse_two_tables()
         fitted, table = self.fit(old), self._estimator.transformed
         self.followed = fitted.training.followed
         before, after = load_pair(table(old), table(new), self.reading, self.needs)
@@ -222,9 +229,7 @@ class Request:
         """The result as the library returns it: with its options, and the gates' outcome."""
         result = replace(result, options=self.options, given=self._given, reading=self.reading)
         if self._estimator:
-            result = replace(
-                result, preprocess=self._preprocess, class_order=self._estimator.classes
-            )
+            result = replace(result, preprocess=self.steps, class_order=self._estimator.classes)
         if (outcome := check(result, self.gates)) is None:
             return result
         explain = partial(check_in_words, replace(result, check=outcome))

@@ -2,16 +2,16 @@
 
 from typing import Unpack
 
+from treestab.analysis.tables import Table
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.resample import result as command
-from treestab.data.load import Source
 from treestab.options.resample import Method, Resampling, Scope
 
 
 @public(Resampling, Scope)
 def resample(
-    data: Source,
+    data: Table,
     y: Values | None = None,
     *,
     method: Method = Resampling.method,
@@ -21,7 +21,7 @@ def resample(
     noise: float | None = None,
     scheduler: str | None = None,
     group: str | Values | None = None,
-    at: Source | None = None,
+    at: Table | None = None,
     splits: bool = Scope.splits,
     **options: Unpack[Options],
 ) -> command.ResampleResult:

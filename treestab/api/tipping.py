@@ -3,10 +3,10 @@
 from typing import Unpack
 
 from treestab.analysis.rows import find_row
+from treestab.analysis.tables import Table
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.tipping import result as command
-from treestab.data.load import Source
 from treestab.options.perturb import Row
 from treestab.options.tipping import Change
 from treestab.options.tipping import Tipping as Asked
@@ -14,7 +14,7 @@ from treestab.options.tipping import Tipping as Asked
 
 @public(Asked)
 def tipping(
-    data: Source,
+    data: Table,
     y: Values | None = None,
     *,
     node: str = Asked.node,

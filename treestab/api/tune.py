@@ -5,10 +5,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from treestab.analysis.tables import Table
 from treestab.api.public import public
 from treestab.api.request import Request, TableOptions, Values
 from treestab.commands.tune import result as command
-from treestab.data.load import Source
 from treestab.errors import InputError
 from treestab.options.declare import flag
 from treestab.options.model import DEPTH_LIMIT, LossName
@@ -39,7 +39,7 @@ class TuneOptions(TableOptions, total=False):
     "grid then has a line for your own settings.",
 )
 def tune(
-    data: Source,
+    data: Table,
     y: Values | None = None,
     *,
     folds: int = Tuning.folds,

@@ -5,24 +5,26 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Unpack
 
+from treestab.analysis.tables import Table, as_source
 from treestab.api.public import public
 from treestab.api.request import Request, TreeFileOptions, Values
 from treestab.api.trees import EarlierTree, saved_tree
 from treestab.commands.update import result as command
-from treestab.data.load import Source
 from treestab.options.fit import File
+from treestab.options.predict import Feeding
 from treestab.options.update import Updating
 from treestab.saved.result import TreeResult
 
 
-@public(Updating, tree="A tree file's path, or the result of `fit` or `update`.")
+@public(Updating, Feeding, tree="A tree file's path, or the result of `fit` or `update`.")
 def update(
     tree: EarlierTree,
-    data: Source,
+    data: Table,
     y: Values | None = None,
     *,
     keep: float = Updating.keep,
     save: File | None = None,
+    preprocessed: bool = Feeding.preprocessed,
     **options: Unpack[TreeFileOptions],
 ) -> command.UpdateResult:
     """An approved tree on today's data, with its splits changed only on evidence.
@@ -46,9 +48,9 @@ def update(
     asked, approved = Updating(save=save, keep=keep), saved_tree(tree)
     request = Request("update", options, data, writes=[save])
     request.follow(approved.reading, approved.model)
-    preprocess = request.preprocess_for(tree, data)
+    preprocess = request.steps_to(tree, approved, data, preprocessed)
     with request.working():
-        today = request.load_like(preprocess(data) if preprocess else data, y, approved.columns)
+        today = request.load_like(as_source(data, preprocess), y, approved.columns)
         result = request.complete(command.update(approved, today, float(asked.keep)))
     notices = (*result.notices, *_idle_gates(asked.keep, request.gates.fail_on))
     class_order = tree.class_order if isinstance(tree, TreeResult) else ()

@@ -55,7 +55,7 @@ def from_fit(fitted: Fitted, new: Records) -> PredictResult:
 
 def from_saved(saved: SavedTree, new: Records) -> PredictResult:
     tree = SavedView(saved.structure(), saved.columns)
-    notices = (*saved.notices, *_novelties(saved.profiles, new))
+    notices = tuple(_novelties(saved.profiles, new))
     return PredictResult(tree, new, saved, data=saved.columns, model=saved.model, notices=notices)
 
 

@@ -1,10 +1,22 @@
-"""What `predict` is given: a saved tree, or a table to fit one to."""
+"""What `predict` and `update` are told of a saved tree, and how its file is known."""
 
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
+from treestab.options.declare import option
+
 _JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"]*"\s*:')
+
+
+@dataclass(frozen=True)
+class Feeding:
+    preprocessed: bool = option(
+        False,
+        None,
+        "The rows have been through the steps of the tree's scikit-learn Pipeline.",
+    )
 
 
 def is_tree_file(source: object) -> bool:

@@ -15,6 +15,7 @@ from treestab.saved.write import EPOCH
 
 # Databases with no Boolean type hold these as digits, and the others accept the digits too.
 TRUTHS = {"true": "1", "false": "0"}
+PREPROCESSED = "/* These columns are the output of a Pipeline's steps, and not its raw input. */"
 
 
 def to_sql(result: Result) -> str:
@@ -48,7 +49,8 @@ def to_sql(result: Result) -> str:
     ]
     # A CASE needs a WHEN, even for a tree that is one leaf.
     lines.append(("  ELSE " if others else "  WHEN 1 = 1 THEN ") + _value(last))
-    return "\n".join(["CASE", *lines, "END", ""])
+    warning = [PREPROCESSED] if tree.pipeline else []
+    return "\n".join([*warning, "CASE", *lines, "END", ""])
 
 
 @dataclass(frozen=True)

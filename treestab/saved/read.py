@@ -26,7 +26,7 @@ SECTIONS = (
     "roles",
     "reading",
     "spellings",
-    "preprocessed",
+    "pipeline",
     "settings",
     "predictors",
     "nodes",
@@ -86,7 +86,7 @@ def _tree(file: Entry, origin: Origin) -> SavedTree:
     )
     reading = _reading(file.entry("reading", FILE_OPTIONS), roles, columns)
     return SavedTree(
-        columns, profiles, reading, model, nodes, file.switch("preprocessed"), origin.name
+        columns, profiles, reading, model, nodes, file.optional_text("pipeline"), origin.name
     )
 
 

@@ -45,7 +45,7 @@ class SavedTree:
     reading: Reading
     model: Model
     nodes: tuple[SavedNode, ...]  # depth first, and left first
-    is_preprocessed: bool = False  # whether its predictors came out of a scikit-learn Pipeline
+    pipeline: str | None = None  # the fingerprint of the Pipeline whose steps made its predictors
     file: str | None = None  # where it was read from
 
     @classmethod
@@ -68,13 +68,6 @@ class SavedTree:
         )
         nodes = tuple(map(saved, range(len(tree))))
         return cls(data.take(np.arange(0)), profiles, reading, model, nodes)
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        """What whoever uses the file must be told."""
-        if not (self.is_preprocessed and self.file):
-            return ()
-        return ("The tree is the last step of a Pipeline, so its rows must be preprocessed first.",)
 
     def structure(self, data: Dataset | None = None, orders: LevelOrders | None = None) -> Tree:
         """The tree that routes rows with the levels and classes of `data`, or else its own.

@@ -74,7 +74,7 @@ def _document(tree: SavedTree) -> Json:
         "roles": _filled(roles),
         "reading": _filled({name: getattr(tree.reading, name) for name in FILE_OPTIONS}),
         "spellings": _filled(spellings),
-        "preprocessed": tree.is_preprocessed,
+        "pipeline": tree.pipeline,
         "settings": {name: value for name, value in settings.items() if value is not None},
         "predictors": [*map(_predictor, columns.predictors, tree.profiles)],
         "nodes": [

@@ -8,12 +8,15 @@ from dataclasses import replace
 from typing import Any
 
 from treestab.analysis.fitted import Fitted
+from treestab.analysis.tables import Table, as_source
+from treestab.api.estimator.crossfit import AsInTraining, cross_fitted_encoder
 from treestab.api.estimator.settings import plain_settings, settings_for
 from treestab.api.estimator.shipped import Shipped
 from treestab.api.estimator.tables import Preprocessing, preprocessing_of, refuse_shared_roles
-from treestab.api.estimator.wrappers import cross_fitted_encoder, unwrap
+from treestab.api.estimator.wrappers import unwrap
 from treestab.data.dataset import Dataset
-from treestab.data.load import Source
+from treestab.data.load import Source, as_frame
+from treestab.data.table import find_name
 from treestab.errors import InputError
 from treestab.options.declare import values_of
 from treestab.options.model import Model
@@ -21,6 +24,10 @@ from treestab.options.reading import Reading
 from treestab.tree.training import Training
 
 CLONE = "To analyse the tree that its settings give here, pass sklearn.base.clone() of the tree"
+SEED_IT = (
+    "Seed its folds, as with cv=KFold(5, shuffle=True, random_state=0), or random_state=0 before "
+    "scikit-learn 1.9, and fit the pipeline again."
+)
 
 
 class Estimator:
@@ -40,18 +47,50 @@ class Estimator:
         self.settings = plain_settings(self._tree)
         self.classes: tuple[str, ...] = ()  # in the order of its predict_proba, once they are known
         self._preprocessing: Preprocessing | None = None
+        self._encoder = cross_fitted_encoder(self._steps)
 
     def prepare(
-        self, source: Source, reading: Reading, group: str | None
+        self, source: Source, given: Table, reading: Reading, group: str | None
     ) -> tuple[Source, Reading]:
-        """The training table as the tree saw it, and how to read that."""
+        """The training table as the tree saw it, and how to read that.
+
+        `source` is the table that the caller has `given`, with any arrays joined to it.
+        """
         if self._is_fitted:
             self._preprocessing = preprocessing_of(self._steps, self._tree, source, reading, group)
         if self._preprocessing is None:
             return source, reading
-        source, self._columns = self._preprocessing.apply(source)
-        refuse_shared_roles(source, reading, self._preprocessing.inputs, self._columns)
-        return source, replace(reading, features=tuple(self._columns))
+        table, self._columns = self._preprocessing.apply(source, given)
+        refuse_shared_roles(table, reading, self._preprocessing.inputs, self._columns)
+        if self._encoder:
+            table = self._cross_fitted(source, given, reading.target)
+        return table, replace(reading, features=tuple(self._columns))
+
+    def _cross_fitted(self, source: Source, given: Table, target: str | None) -> Source:
+        """The table with the codes that the tree was trained on, or else with others like them."""
+        frame, steps = as_frame(source), self._preprocessing
+        assert frame is not None and steps
+        names = list(map(str, frame))
+        at = names.index(find_name(target, names, "--target")) if target else -1
+        response = frame.iloc[:, at].to_numpy()
+        one, other = (steps.apply(source, given, AsInTraining(response, n))[0] for n in (0, 1))
+        codes, other_codes = as_frame(one), as_frame(other)
+        assert codes is not None and other_codes is not None
+        if not codes[self._columns].equals(other_codes[self._columns]):
+            lost = (
+                f"The pipeline's {self._encoder} dealt the training rows into folds without a "
+                "seed, so the codes that its tree was fitted to are lost."
+            )
+            self._preprocessing = replace(steps, lost=f"{lost} {SEED_IT}")
+        return one
+
+    def refuse_two_tables(self) -> None:
+        if self._encoder:
+            raise InputError(
+                f"The pipeline's {self._encoder} codes each row by the others, so every row would "
+                "differ between two tables. Use `update`, or leave like= out: treestab splits "
+                "categories itself."
+            )
 
     def prepare_for_saved(self, source: Source, reading: Reading) -> None:
         """In place of `prepare`, when a tree file stands for the tree and only the steps count."""
@@ -61,9 +100,9 @@ class Estimator:
                 self._steps, self._tree, source, untransformed, None
             )
 
-    def transformed(self, source: Source) -> Source:
+    def transformed(self, table: Table) -> Source:
         """Another table, prepared as the training table was."""
-        return self._preprocessing(source) if self._preprocessing else source
+        return as_source(table, self._preprocessing)
 
     @property
     def preprocess(self) -> Preprocessing | None:
@@ -80,6 +119,11 @@ class Estimator:
             notices.append(
                 f"The pipeline's preprocessing ({names}) was held fixed: it was applied once, and "
                 "only the tree is refitted. Rules are in its output's names and units."
+            )
+        if self._encoder:
+            notices.append(
+                f"The rows have the cross-fitted codes that {self._encoder} gives in training. "
+                "Those come from other rows' responses, so held-out errors are optimistic."
             )
         if found.keys() & {"min_split", "min_leaf", "min_weight"}:
             notices.append(
@@ -100,6 +144,8 @@ class Estimator:
         own = Model.from_options(**self.settings | settings_for(self._tree, data), float32=True)
         if model.loss != own.loss:
             raise InputError(f"The estimator was fitted under --loss {own.loss}. Leave --loss out.")
+        if self._preprocessing and self._preprocessing.lost:
+            return self._stand_in(data, own, model, self._preprocessing.lost)
         fitted = self._reproduced(data, own)
         if model == own:
             return fitted
@@ -109,6 +155,14 @@ class Estimator:
             "be the tree that it fitted."
         )
         return Fitted.of(_noted(data, notice), model, fitted.training.followed)
+
+    def _stand_in(self, data: Dataset, own: Model, model: Model, why: str) -> Fitted:
+        """The tree of another deal of the folds, which the pipeline might as well have fitted."""
+        shipped = Shipped(self._tree, self._columns, data)
+        if reason := shipped.other_data(Training.prepare(data, own), totals_only=True):
+            raise self._mismatch(f"The estimator's tree does not match this data: {reason}.")
+        notice = f"This is the tree of another deal of the folds, not the fitted one. {why}"
+        return Fitted.of(_noted(data, notice), model)
 
     def _reproduced(self, data: Dataset, model: Model) -> Fitted:
         """Raises an InputError, with the reason, unless our fit is the estimator's very tree."""
@@ -132,10 +186,10 @@ class Estimator:
     def _mismatch(self, problem: str) -> InputError:
         if not self._steps:
             return InputError(f"{problem} {CLONE}.")
-        if encoder := cross_fitted_encoder(self._steps):
-            problem = (
-                f"The pipeline's {encoder} gave the training rows other values while it was being "
-                "fitted than it gives them now, so the tree cannot be reproduced."
+        if self._encoder:
+            problem += (
+                f" The pipeline's {self._encoder} needs the training rows in their first order, "
+                "and a whole number as its seed."
             )
         return InputError(f"{problem} {CLONE}, with the table that the pipeline's steps give.")
 

@@ -40,16 +40,20 @@ class Shipped:
         self._columns = [data.predictors[position] for position in positions]
         self.followed = followed_tree(tree, positions)
 
-    def other_data(self, training: Training) -> str | None:
-        """What shows that the estimator was fitted to other data than this, if anything does."""
+    def other_data(self, training: Training, *, totals_only: bool = False) -> str | None:
+        """What shows that the estimator was fitted to other data than this, if anything does.
+
+        `totals_only` leaves the predictors out of it, by taking the root for the only leaf.
+        """
         tree = self._tree
         if tree.n_node_samples[0] != len(training):
             return (
                 f"it was fitted to {tree.n_node_samples[0]:,} rows, and these are {len(training):,}"
             )
-        cells = np.stack([column.values.astype(np.float32) for column in self._columns], axis=1)
-        leaf_of_row = tree.apply(cells)
-        leaves = np.flatnonzero(tree.children_left == NONE)
+        leaf_of_row, leaves = np.zeros(len(training), dtype=np.intp), np.zeros(1, dtype=np.intp)
+        if not totals_only:
+            cells = np.stack([each.values.astype(np.float32) for each in self._columns], axis=1)
+            leaf_of_row, leaves = tree.apply(cells), np.flatnonzero(tree.children_left == NONE)
         rows = np.bincount(leaf_of_row, minlength=tree.node_count)[leaves]
         if (rows != tree.n_node_samples[leaves]).any():
             return "the rows do not fall into its leaves as they did, so the predictors differ"

@@ -1,14 +1,23 @@
 """A caller's table as a fitted scikit-learn tree sees it."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 import pandas as pd
 
+from treestab.analysis.tables import Table, as_source, is_series
 from treestab.data.load import Joined, Source, as_frame
 from treestab.errors import InputError
 from treestab.options.reading import Reading
+
+Transform = Callable[[Any, Any], Any]  # from a step and its input, to its output
+
+
+def transformed_by(step: Any, cells: Any) -> Any:
+    return step.transform(cells)
 
 
 @dataclass(frozen=True)
@@ -19,14 +28,28 @@ class Preprocessing:
     """
 
     steps: Sequence[Any]  # fitted transformers
+    tree: Any  # the fitted tree that follows them
     inputs: Sequence[str]  # in the order in which the model takes them
-    by_name: bool  # whether the model was fitted to named columns
+    lost: str | None = None  # why the fitted tree cannot be reproduced, and what to do about it
 
-    def __call__(self, source: Source) -> Source:
-        return self.apply(source)[0]
+    @property
+    def fingerprint(self) -> str:
+        """Steps that were fitted to other rows would have led to another tree."""
+        tree = self.tree.tree_
+        parts = (tree.feature, tree.threshold, tree.n_node_samples, tree.value)
+        digest = hashlib.sha256(b"".join(part.astype("<f4").tobytes() for part in parts))
+        return digest.hexdigest()[:16]
 
-    def apply(self, source: Source) -> tuple[Source, list[str]]:
-        """The new table, and the names of the tree's columns in it."""
+    def __call__(self, table: Table) -> Source:
+        return self.apply(as_source(table), table)[0]
+
+    def apply(
+        self, source: Source, given: Table, transform: Transform = transformed_by
+    ) -> tuple[Source, list[str]]:
+        """The new table, and the names of the tree's columns in it.
+
+        `source` is the table that the caller has `given`, with any arrays joined to it.
+        """
         frame = as_frame(source)
         if frame is None and self.steps:
             raise InputError(
@@ -36,9 +59,15 @@ class Preprocessing:
         if frame is None:
             return source, list(self.inputs)
         frame = self._with_inputs_named(frame)
-        numbers = self._transformed(frame[list(self.inputs)]).set_axis(frame.index)
+        cells = self._for_the_first_step(frame[list(self.inputs)], given)
+        numbers = self._transformed(cells, transform)
+        if len(numbers) != len(frame):
+            raise InputError(
+                f"The pipeline's steps made {len(numbers):,} rows of {len(frame):,}. Filter the "
+                "rows first, so that the steps keep them all."
+            )
         others = frame.drop(columns=numbers.columns, errors="ignore")
-        table = pd.concat([numbers, others], axis=1)
+        table = pd.concat([numbers.set_axis(frame.index), others], axis=1)
         if isinstance(source, pd.DataFrame):  # so that its index is still checked against y's
             return table, list(numbers.columns)
         joined = source if isinstance(source, Joined) else Joined(table, {})
@@ -56,12 +85,30 @@ class Preprocessing:
             )
         return frame
 
-    def _transformed(self, frame: pd.DataFrame) -> pd.DataFrame:
-        cells, names = frame if self.by_name else frame.to_numpy(), list(self.inputs)
+    def _for_the_first_step(self, inputs: pd.DataFrame, given: Any) -> Any:
+        """The inputs in the caller's own kind of table, unless the model was fitted to another."""
+        first = self.steps[0] if self.steps else self.tree
+        is_named = hasattr(first, "feature_names_in_")
+        if not is_named and hasattr(first, "n_features_in_"):
+            return inputs.to_numpy()
+        if is_series(given) and not is_named:
+            return given
+        if isinstance(given, np.ndarray | list):
+            return inputs if is_named else inputs.to_numpy()
+        if self.steps and not isinstance(source := as_source(given), pd.DataFrame):
+            import narwhals as nw
+
+            table = nw.from_native(cast(Any, source), eager_only=True, pass_through=True)
+            if isinstance(table, nw.DataFrame) and set(self.inputs) <= set(table.columns):
+                return table.select(list(self.inputs)).to_native()
+        return inputs
+
+    def _transformed(self, cells: Any, transform: Transform) -> pd.DataFrame:
+        names = list(self.inputs)
         for step in self.steps:
             try:
-                cells = step.transform(cells)
-            except (ValueError, TypeError) as error:
+                cells = transform(step, cells)
+            except Exception as error:  # a step is the caller's own code, and may raise anything
                 raise InputError(
                     f"The pipeline's {type(step).__name__} cannot transform this table: {error}"
                 ) from error
@@ -83,15 +130,15 @@ def preprocessing_of(
     """None for a file whose columns the tree has no names for: it is read as any other."""
     first = steps[0] if steps else tree
     if hasattr(first, "feature_names_in_"):
-        return Preprocessing(steps, list(first.feature_names_in_), by_name=True)
+        return Preprocessing(steps, tree, list(first.feature_names_in_))
     if reading.features:
-        return Preprocessing(steps, reading.features, by_name=False)
+        return Preprocessing(steps, tree, reading.features)
     if (frame := as_frame(source)) is None:
-        return Preprocessing(steps, (), by_name=False) if steps else None
+        return Preprocessing(steps, tree, ()) if steps else None
     taken = {reading.target, reading.weight, reading.exposure, reading.id, group, *reading.ignore}
     free = [name for name in map(str, frame) if name not in taken]
     ends_in_response = not reading.target and len(free) != getattr(first, "n_features_in_", None)
-    return Preprocessing(steps, free[:-1] if ends_in_response else free, by_name=False)
+    return Preprocessing(steps, tree, free[:-1] if ends_in_response else free)
 
 
 def refuse_shared_roles(
@@ -113,8 +160,10 @@ def refuse_shared_roles(
 
 
 def _names_out(step: Any, names: list[str], cells: Any) -> list[str]:
+    if len(cells.shape) == 1:  # on its way to a step that takes one column, such as of text
+        return names[:1]
     if hasattr(cells, "columns"):
-        return list(map(str, cells.columns))
+        return list(map(str, getattr(cells, "column_names", cells.columns)))
     try:
         return list(step.get_feature_names_out(getattr(step, "feature_names_in_", names)))
     except (AttributeError, ValueError):  # the step, or a part of it, does not name its columns

@@ -6,8 +6,6 @@ from typing import Any
 from treestab.errors import InputError
 
 OLDEST = (1, 3)
-# Their fit_transform keeps each row's own response out of its code, and their transform does not.
-CROSS_FITTED = {"TargetEncoder", "LeaveOneOutEncoder", "CatBoostEncoder"}
 
 
 def version() -> tuple[int, int]:
@@ -40,12 +38,6 @@ def unwrap(model: Any) -> tuple[list[Any], Any]:
             f"like needs scikit-learn {OLDEST[0]}.{OLDEST[1]} or later. Upgrade it, and fit again."
         )
     return [], model
-
-
-def cross_fitted_encoder(steps: list[Any]) -> str | None:
-    """The name of a cross-fitted encoder among the steps or their parts, if there is one."""
-    parts = [part for step in steps for part in getattr(step, "get_params", dict)().values()]
-    return min({type(each).__name__ for each in steps + parts} & CROSS_FITTED, default=None)
 
 
 def _transformers(steps: list[Any]) -> list[Any]:

@@ -1,8 +1,9 @@
 """`treestab predict`."""
 
 import treestab
+from treestab.cli.options import declared
 from treestab.cli.runner import Command, Values
-from treestab.options.predict import is_tree_file
+from treestab.options.predict import Feeding, is_tree_file
 
 
 class Predict(Command):
@@ -16,6 +17,6 @@ COMMAND = Predict(
     "Give each new row its leaf and prediction.\n\nTREE is a file that --save wrote. In its place "
     "you may give a table, with the options to fit a tree to it.",
     ["approved.json new.csv --format csv", "data.csv new.csv --max-depth 2"],
-    [],
+    declared(Feeding),
     function=lambda: treestab.predict,
 )

@@ -100,7 +100,7 @@ class UpdateResult(TreeDiff, TreeResult):
 
     @property
     def saved(self) -> SavedTree:
-        return replace(super().saved, is_preprocessed=self.approved.is_preprocessed)
+        return replace(super().saved, pipeline=self.approved.pipeline)
 
     def findings(self, rule: str, gates: Gates) -> Iterator[Finding]:
         if rule == "inputs":
@@ -161,7 +161,7 @@ def update(approved: SavedTree, today: Dataset, keep: float) -> UpdateResult:
         inputs=input_changes(approved.profiles, data.predictors, np.arange(len(data))),
         data=data,
         model=plain.model,
-        notices=(*approved.notices, *_limits_passed(after.structure, approved.model)),
+        notices=tuple(_limits_passed(after.structure, approved.model)),
     )
 
 

@@ -263,4 +263,5 @@ def describe(result: UpdateResult, finding: Finding) -> str:
 
 def replay_of(result: UpdateResult, finding: Finding) -> Command:
     keep = None if result.keep == Updating.keep else result.keep
-    return replay.command(REPLAY, result, "update", keep=keep)
+    preprocessed = bool(result.approved.pipeline) and result.preprocess is None
+    return replay.command(REPLAY, result, "update", keep=keep, preprocessed=preprocessed)
