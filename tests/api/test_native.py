@@ -23,7 +23,7 @@ def test_help_documents_every_parameter_the_result_and_an_example_that_runs(fold
     function = getattr(treestab, name)
     text, parameters = function.__doc__, inspect.signature(function).parameters
     assert "jobs" in parameters and "options" not in parameters
-    assert all(f"\n{each}\n    " in text or f"\n{each} : " in text for each in parameters)
+    assert all(f"\n{each} : " in text for each in parameters)
     assert " --" not in text
     result = typing.get_type_hints(function)["return"]
     assert getattr(treestab, result.__name__) is result
@@ -33,20 +33,47 @@ def test_help_documents_every_parameter_the_result_and_an_example_that_runs(fold
     assert outcome.attempted and not outcome.failed
 
 
-def test_a_type_checker_rejects_misspelt_options(tmp_path, monkeypatch):
+def test_help_gives_the_types_that_the_library_takes():
+    for function in (treestab.loo, treestab.resample):
+        assert "\nat : path, frame or array\n" in function.__doc__
+        assert "\ngroup : str or array-like\n" in function.__doc__
+    assert "\nmin_leaf : int, or a list of them\n" in treestab.tune.__doc__
+
+
+ORDINARY_CODE = """\
+import numpy as np
+import pandas as pd
+import treestab
+
+X, y, two, half = [[1.0], [2.0], [3.0], [4.0]], [0, 0, 1, 1], np.int64(2), np.float32(0.5)
+treestab.loo(X, y, at=X, top=two, max_depth=two, cp=half, fail_on="column").check.raise_if_failed()
+treestab.fit(pd.Series([1, 2, 3, 4]), y, weight=np.ones(4), jobs=two).predict(X)
+treestab.tune(X, y, folds=two, max_depth=np.arange(1, 3), min_leaf=[1, two], own={"min_leaf": two})
+treestab.perturb(X, y, row=two, set=half, then={"row": [np.int64(3)], "add": two})
+treestab.tipping(X, y, row=two, max=two)
+treestab.resample(X, y, replicates=two, seed=two, method="subsample", fraction=half)
+assert treestab.leaf(X, y, against=half).against.extra == 0
+assert treestab.update(treestab.fit(X, y), X, y, keep=two).check is None
+"""
+
+
+def test_a_type_checker_accepts_ordinary_code_and_rejects_misspelt_options(tmp_path, monkeypatch):
+    exec(ORDINARY_CODE, {})
     calls = [
+        "import treestab",
         "result: treestab.LooResult = treestab.loo('a.csv', loss='poisson', max_depth=None)",
         "treestab.loo('a.csv', loss='poison')",
         "treestab.loo('a.csv', max_dept=2)",
         "treestab.loo('a.csv', fail_on=['flop'])",
+        "treestab.loo('a.csv', max_depth=2.5)",
+        "treestab.loo('a.csv').check.raise_if_faild()",
     ]
-    (script := tmp_path / "script.py").write_text("\n".join(["import treestab", *calls]))
+    (script := tmp_path / "script.py").write_text("\n".join([*calls, ORDINARY_CODE]))
     monkeypatch.chdir(ROOT)
-    # NumPy's and pandas' stubs would take most of the time, and play no part here.
-    quick = ["--no-site-packages", "--follow-imports=silent", f"--cache-dir={tmp_path}"]
+    quick = ["--follow-imports=silent", f"--cache-dir={tmp_path}"]
     report, _, _ = mypy.run([str(script), *quick])
     lines = set(map(int, re.findall(r"script\.py:(\d+): error", report)))
-    assert lines == {3, 4, 5}
+    assert lines == {3, 4, 5, 6, 7}
 
 
 def test_a_check_is_true_only_if_it_passed(folder):

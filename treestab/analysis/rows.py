@@ -8,8 +8,8 @@ import numpy as np
 
 from treestab.data.dataset import Dataset
 from treestab.errors import InputError, suggest
+from treestab.options.perturb import Row
 
-RowName = int | str
 NUMBER_PREFIX, LABEL_PREFIX = "row:", "id:"
 MOST_SUGGESTIONS = 2000  # labels searched for a near miss
 
@@ -20,14 +20,14 @@ class RowFinder:
     def __init__(self, table: Dataset, has_id: bool) -> None:
         self._table, self._has_id = table, has_id
 
-    def find_all(self, name: RowName) -> list[int]:
+    def find_all(self, name: Row) -> list[int]:
         """Text may list several rows with commas between them, unless it is one row's label."""
         parts = name.split(",") if isinstance(name, str) else []
         if len(parts) > 1 and (_lists_numbers(parts) or not self._by_prefixed_label(str(name))):
             return [self.find(part) for part in parts]
         return [self.find(name)]
 
-    def find(self, name: RowName) -> int:
+    def find(self, name: Row) -> int:
         """The position of a row. An int is a row number; text is a number or a label."""
         if isinstance(name, Integral) and not isinstance(name, bool):
             return self.by_number(int(name))
@@ -86,7 +86,7 @@ class RowFinder:
         raise InputError(f"No row has {label!r} in {labels.name!r}. {hint}")
 
 
-def find_row(data: Dataset, name: RowName, has_id: bool) -> int:
+def find_row(data: Dataset, name: Row, has_id: bool) -> int:
     """The position of a row among those that the tree is fitted to."""
     table = whole_of(data)
     position = RowFinder(table, has_id).find(name)
@@ -104,7 +104,7 @@ def refuse_if_set_aside(data: Dataset, number: int, label: str | None = None) ->
             )
 
 
-def name_for_replay(data: Dataset, position: int, has_id: bool) -> RowName:
+def name_for_replay(data: Dataset, position: int, has_id: bool) -> int | str:
     """What `--row` needs in order to find this row again: its id, or else its number."""
     row = int(data.rows[position])
     if not (has_id and (label := data.label(position))):

@@ -3,9 +3,10 @@
 from typing import Unpack
 
 from treestab.analysis.tables import Table
-from treestab.api.public import public
+from treestab.api.public import asked_for, public
 from treestab.api.request import Options, Request
 from treestab.commands.diff import result as command
+from treestab.options.declare import Whole
 from treestab.options.diff import Diffing
 
 
@@ -15,7 +16,7 @@ from treestab.options.diff import Diffing
     new="The table after it.",
 )
 def diff(
-    old: Table, new: Table, *, seed: int = Diffing.seed, **options: Unpack[Options]
+    old: Table, new: Table, *, seed: Whole = Diffing.seed, **options: Unpack[Options]
 ) -> command.DiffResult:
     """What a data refresh did to the tree, why, and whether that is unusual.
 
@@ -32,7 +33,7 @@ def diff(
     >>> result.change, result.is_unusual
     ('same', False)
     """
-    request, asked = Request("diff", options, old, new), Diffing(seed)
+    request, asked = Request("diff", options, old, new), asked_for(Diffing, seed=seed)
     with request.working():
         before, after = request.load_pair(old, new)
         model, by_id = request.model, request.has_id

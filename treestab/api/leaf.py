@@ -3,9 +3,10 @@
 from typing import Unpack
 
 from treestab.analysis.tables import Table
-from treestab.api.public import public
+from treestab.api.public import asked_for, public
 from treestab.api.request import Options, Request, Values
 from treestab.commands import leaf as command
+from treestab.options.declare import Number
 from treestab.options.leaf import Leaf as Asked
 
 
@@ -15,7 +16,7 @@ def leaf(
     y: Values | None = None,
     *,
     node: str = Asked.node,
-    against: float | str | None = Asked.against,
+    against: Number | str | None = Asked.against,
     **options: Unpack[Options],
 ) -> command.LeafResult:
     """Why a node predicts what it does, and what predicting `against` would cost.
@@ -32,6 +33,6 @@ def leaf(
     >>> result.value, result.loss, result.against.extra
     (5.0, 100.0, 4.0)
     """
-    request = Request("leaf", options, data)
+    request, asked = Request("leaf", options, data), asked_for(Asked, node=node, against=against)
     with request.working():
-        return request.complete(command.leaf(request.fit(data, y), node, against))
+        return request.complete(command.leaf(request.fit(data, y), asked.node, asked.against))

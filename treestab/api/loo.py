@@ -3,10 +3,11 @@
 from typing import Unpack
 
 from treestab.analysis.tables import Table
-from treestab.api.public import public
+from treestab.api.public import asked_for, public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.loo import result as command
 from treestab.errors import InputError
+from treestab.options.declare import Whole
 from treestab.options.loo import Omitting
 
 
@@ -15,10 +16,10 @@ def loo(
     data: Table,
     y: Values | None = None,
     *,
-    top: int = Omitting.top,
+    top: Whole = Omitting.top,
     group: str | Values | None = None,
     at: Table | None = None,
-    verify: int = Omitting.verify,
+    verify: Whole = Omitting.verify,
     **options: Unpack[Options],
 ) -> command.LooResult:
     """What the tree would be without each row, or without each group of rows.
@@ -38,7 +39,8 @@ def loo(
     >>> result.counts_by_node["root"]["flip"]
     2
     """
-    request, asked = Request("loo", options, data, at), Omitting(top=top, verify=verify)
+    request = Request("loo", options, data, at)
+    asked = asked_for(Omitting, top=top, verify=verify)
     if group is not None and verify:
         raise InputError("--verify checks single rows, so it does not go with --group.")
     with request.working():

@@ -12,18 +12,45 @@ import numpy as np
 from treestab.options.declare import Declaration, declarations
 from treestab.options.gates import Gates, fail_on_of, judges
 from treestab.options.model import Model
+from treestab.options.perturb import ACTIONS
 from treestab.options.reading import Reading
 from treestab.options.running import Running
 from treestab.options.spelling import errors_in_python, in_python
+from treestab.options.tune import SIZE_OPTIONS
 
 Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
+Asked = TypeVar("Asked")
 TYPES_OF_TEXT = {"FILE": "path", "ROW": "int or str", "AMOUNT": "float or str"}  # by placeholder
+# By name, where the library takes other things than the command line does.
+TYPES = {
+    "data": "path, frame or array",
+    "y": "array-like",
+    "at": "path, frame or array",
+    "new": "path, frame or array",
+    "old": "path, frame or array",
+    "edits": "path or frame",
+    "tree": "path, FitResult or UpdateResult",
+    "output": "path",
+    "weight": "str or array-like",
+    "exposure": "str or array-like",
+    "group": "str or array-like",
+    "ordered": "dict",
+    "sheet": "str or int",
+    "max_depth": "int or None",
+    "like": "str or scikit-learn model",
+    "against": "float or str",
+    "column": "str",
+    "omit": "bool, int or str, or a list of rows",
+    "then": "dict, or a list of them",
+    "own": "dict",
+    **dict.fromkeys(ACTIONS, "float or str, a list of them, or a dict by row"),
+}
 
 # What no declaration says, because it is not true of the command line.
 IN_THE_LIBRARY = {
-    "data": "A file's path, a pandas or polars frame, an Arrow table or an array. Without `y`, it "
-    "holds the response too.",
+    "data": "A file's path, a pandas or polars frame or Series, an Arrow table, an array or a "
+    "list of rows. Without `y`, it holds the response too.",
     "y": "The response, with a value for each row, if `data` does not hold it.",
     "weight": "Case weights: a column's name, or a value for each row.",
     "exposure": "Exposure: a column's name, or a value for each row. It implies the Poisson loss.",
@@ -56,7 +83,7 @@ def public(
         @wraps(function)
         def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
             for name, value in keywords.items():
-                keywords[name] = value.item() if isinstance(value, np.generic) else value
+                keywords[name] = plain(value)
             with errors_in_python(*arguments, *keywords.values()):
                 return function(*arguments, **keywords)
 
@@ -76,6 +103,16 @@ def public(
     return decorate
 
 
+def plain(value: Any) -> Any:
+    """NumPy's scalar as Python's."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def asked_for(kind: Callable[..., Asked], **keywords: object) -> Asked:
+    """A function's own options. They are Python's numbers by now, which their types cannot say."""
+    return kind(**keywords)
+
+
 def _spelled_out(
     signature: inspect.Signature, command: str, declared: Mapping[str, Declaration]
 ) -> Iterator[inspect.Parameter]:
@@ -92,13 +129,18 @@ def _spelled_out(
 
 
 def _entry(name: str, command: str, declaration: Declaration | None, sentence: str | None) -> str:
-    """One parameter, as numpydoc has it. A sentence written for the library gives the type too."""
-    if sentence is None:
-        assert declaration, f"Nothing describes the parameter {name!r} of {command}."
+    """One parameter, as numpydoc has it."""
+    kind = TYPES.get(name)
+    if declaration:
         if name == "fail_on":
             declaration = replace(declaration, value=fail_on_of(command))
-        name, sentence = f"{name} : {_type_of(declaration)}", in_python(declaration.full_help)
-    return f"{name}\n{textwrap.indent(textwrap.fill(sentence, 72), '    ')}"
+        kind, sentence = kind or _type_of(declaration), sentence or in_python(declaration.full_help)
+    assert kind and sentence, f"Nothing describes the parameter {name!r} of {command}."
+    if name == "group":
+        sentence += " Give a column's name, or a value for each row."
+    if command == "tune" and name in SIZE_OPTIONS:
+        kind += ", or a list of them"
+    return f"{name} : {kind}\n{textwrap.indent(textwrap.fill(sentence, 72), '    ')}"
 
 
 def _type_of(declaration: Declaration) -> str:

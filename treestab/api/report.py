@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Unpack
 
 from treestab.analysis.tables import Table
-from treestab.api.public import public
+from treestab.api.public import asked_for, public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.report import result as command
 from treestab.files import write_atomically
+from treestab.options.declare import Number, Whole
 from treestab.options.report import Reporting
 from treestab.options.resample import Resampling
 from treestab.options.tipping import Tipping
@@ -23,12 +24,12 @@ def report(
     *,
     output: str | os.PathLike[str] | None = None,
     group: str | Values | None = None,
-    top: int = Tipping.top,
-    min: float | None = None,
-    max: float | None = None,
-    replicates: int = Resampling.replicates,
-    folds: int = Tuning.folds,
-    seed: int = Resampling.seed,
+    top: Whole = Tipping.top,
+    min: Number | None = None,
+    max: Number | None = None,
+    replicates: Whole = Resampling.replicates,
+    folds: Whole = Tuning.folds,
+    seed: Whole = Resampling.seed,
     **options: Unpack[Options],
 ) -> command.ReportResult:
     """One page for a model review: what to make of the tree, and the evidence.
@@ -46,8 +47,9 @@ def report(
     True
     """
     request = Request("report", options, data, writes=[output])
-    asked = Tipping(top=top, min=min, max=max)
-    resampling, tuning = Resampling(replicates=replicates, seed=seed), Tuning(folds, seed)
+    asked = asked_for(Tipping, top=top, min=min, max=max)
+    resampling = asked_for(Resampling, replicates=replicates, seed=seed)
+    tuning = asked_for(Tuning, folds=folds, seed=seed)
     with request.working():
         fitted = request.fit(data, y, group=group)
         found = command.report(fitted, request.options, asked, resampling, tuning)

@@ -30,7 +30,7 @@ from treestab.data.needs import Needs
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite
 from treestab.gates.judge import check
-from treestab.options.declare import declarations, flag, values_of
+from treestab.options.declare import Number, Whole, declarations, flag, values_of
 from treestab.options.gates import Gates, Rule
 from treestab.options.model import DEPTH_LIMIT, Model, ModelOptions
 from treestab.options.reading import Reading, ReadingOptions
@@ -55,12 +55,12 @@ class RunOptions(TypedDict, total=False):
     """The library's keywords for `Gates` and `Running`."""
 
     fail_on: Rule | Iterable[Rule] | None
-    levels: int | None
-    max_shift: float | str | None
-    min_survival: float | None
+    levels: Whole | None
+    max_shift: Number | str | None
+    min_survival: Number | None
     baseline: str | os.PathLike[str] | None
     update_baseline: bool
-    jobs: int | None
+    jobs: Whole | None
 
 
 class TableOptions(ReadingOptions, RunOptions, total=False):

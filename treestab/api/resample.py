@@ -3,22 +3,23 @@
 from typing import Unpack
 
 from treestab.analysis.tables import Table
-from treestab.api.public import public
+from treestab.api.public import asked_for, public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.resample import result as command
+from treestab.options.declare import Number, Whole
 from treestab.options.resample import Method, Resampling, Scope
 
 
-@public(Resampling, Scope)
+@public(Resampling, Scope, splits="Make `to_frame()` and `to_dict()` list every sample's splits.")
 def resample(
     data: Table,
     y: Values | None = None,
     *,
     method: Method = Resampling.method,
-    replicates: int = Resampling.replicates,
-    seed: int = Resampling.seed,
-    fraction: float | None = None,
-    noise: float | None = None,
+    replicates: Whole = Resampling.replicates,
+    seed: Whole = Resampling.seed,
+    fraction: Number | None = None,
+    noise: Number | None = None,
     scheduler: str | None = None,
     group: str | Values | None = None,
     at: Table | None = None,
@@ -44,7 +45,15 @@ def resample(
     True
     """
     request = Request("resample", options, data, at)
-    how = Resampling(method, replicates, seed, fraction, noise, scheduler)
+    how = asked_for(
+        Resampling,
+        method=method,
+        replicates=replicates,
+        seed=seed,
+        fraction=fraction,
+        noise=noise,
+        scheduler=scheduler,
+    )
     with request.working():
         fitted = request.fit(data, y, group=group)
         new_rows = None if at is None else request.read_rows(at, fitted.data)

@@ -4,15 +4,16 @@ from typing import Unpack
 
 from treestab.analysis.rows import find_row
 from treestab.analysis.tables import Table
-from treestab.api.public import public
+from treestab.api.public import asked_for, public
 from treestab.api.request import Options, Request, Values
 from treestab.commands.tipping import result as command
+from treestab.options.declare import Number, Whole
 from treestab.options.perturb import Row
 from treestab.options.tipping import Change
 from treestab.options.tipping import Tipping as Asked
 
 
-@public(Asked)
+@public(Asked, row="Only this row. An int is a row number, from 1, and text may be a label.")
 def tipping(
     data: Table,
     y: Values | None = None,
@@ -20,9 +21,9 @@ def tipping(
     node: str = Asked.node,
     row: Row | None = None,
     to: Change = Asked.to,
-    top: int = Asked.top,
-    min: float | None = None,
-    max: float | None = None,
+    top: Whole = Asked.top,
+    min: Number | None = None,
+    max: Number | None = None,
     **options: Unpack[Options],
 ) -> command.TippingResult:
     """The smallest revisions, and the fewest omissions, that change a split.
@@ -40,7 +41,8 @@ def tipping(
     >>> len(result.rows)
     6
     """
-    request, asked = Request("tipping", options, data), Asked(node, to, top, min, max)
+    request = Request("tipping", options, data)
+    asked = asked_for(Asked, node=node, to=to, top=top, min=min, max=max)
     with request.working():
         fitted = request.fit(data, y)
         position = None if row is None else find_row(fitted.data, row, request.has_id)

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
-import numpy as np
-
 from treestab.analysis.tables import Table
-from treestab.api.public import public
+from treestab.api.public import asked_for, plain, public
 from treestab.api.request import Request, TableOptions, Values
 from treestab.commands.tune import result as command
 from treestab.errors import InputError
-from treestab.options.declare import flag
+from treestab.options.declare import Number, Whole, flag
 from treestab.options.model import DEPTH_LIMIT, LossName
 from treestab.options.tune import SIZE_OPTIONS, Tuning
 from treestab.tree.training import Training
@@ -20,16 +18,16 @@ class TuneOptions(TableOptions, total=False):
     """The shared keywords. Each of those that limit the tree's size may be a list."""
 
     loss: LossName | None
-    power: float | None
-    max_depth: int | Iterable[int | None] | None
-    min_split: int | Iterable[int] | None
-    min_leaf: int | Iterable[int] | None
-    min_weight: float | Iterable[float | None] | None
-    min_decrease: float | Iterable[float | None] | None
-    min_gain: float | Iterable[float] | None
-    max_leaves: int | Iterable[int | None] | None
-    ccp_alpha: float | Iterable[float | None] | None
-    cp: float | Iterable[float | None] | None
+    power: Number | None
+    max_depth: Whole | Iterable[Whole | None] | None
+    min_split: Whole | Iterable[Whole] | None
+    min_leaf: Whole | Iterable[Whole] | None
+    min_weight: Number | Iterable[Number | None] | None
+    min_decrease: Number | Iterable[Number | None] | None
+    min_gain: Number | Iterable[Number] | None
+    max_leaves: Whole | Iterable[Whole | None] | None
+    ccp_alpha: Number | Iterable[Number | None] | None
+    cp: Number | Iterable[Number | None] | None
     like: object
 
 
@@ -42,10 +40,10 @@ def tune(
     data: Table,
     y: Values | None = None,
     *,
-    folds: int = Tuning.folds,
-    seed: int = Tuning.seed,
+    folds: Whole = Tuning.folds,
+    seed: Whole = Tuning.seed,
     group: str | Values | None = None,
-    own: Mapping[str, float] | None = None,
+    own: Mapping[str, Number] | None = None,
     **options: Unpack[TuneOptions],
 ) -> command.TuneResult:
     """Cross-validate trees of several sizes, and recommend one.
@@ -67,10 +65,12 @@ def tune(
     2
     >>> tree = treestab.fit("diabetes.csv", **settings)
     """
-    tuning, (single, grid) = Tuning(folds, seed), _sorted_out(options)
+    tuning, (single, grid) = asked_for(Tuning, folds=folds, seed=seed), _sorted_out(options)
     for name in (own or {}).keys() - grid.keys():
         raise InputError(f"own has {name!r}, which is not an option that is given as a list.")
-    request = Request("tune", single | dict(own or {}), data)
+    request = Request(
+        "tune", single | {name: plain(value) for name, value in (own or {}).items()}, data
+    )
     with request.working():
         if isinstance(options.get("like"), str | None):
             rows = request.load(data, y, group=group)
@@ -89,7 +89,7 @@ def _sorted_out(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, l
     single, grid = dict(options), {}
     for name, listed in options.items():
         if name in SIZE_OPTIONS and isinstance(listed, Iterable) and not isinstance(listed, str):
-            values = [each.item() if isinstance(each, np.generic) else each for each in listed]
+            values = [*map(plain, listed)]
             if name == "max_depth":
                 values = [DEPTH_LIMIT if each is None else each for each in values]
             if not values:

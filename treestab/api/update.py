@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Unpack
 
 from treestab.analysis.tables import Table, as_source
-from treestab.api.public import public
+from treestab.api.public import asked_for, public
 from treestab.api.request import Request, TreeFileOptions, Values
 from treestab.api.trees import EarlierTree, saved_tree
 from treestab.commands.update import result as command
+from treestab.options.declare import Number
 from treestab.options.fit import File
 from treestab.options.predict import Feeding
 from treestab.options.update import Updating
@@ -22,7 +23,7 @@ def update(
     data: Table,
     y: Values | None = None,
     *,
-    keep: float = Updating.keep,
+    keep: Number = Updating.keep,
     save: File | None = None,
     preprocessed: bool = Feeding.preprocessed,
     **options: Unpack[TreeFileOptions],
@@ -45,7 +46,7 @@ def update(
     >>> result.change, result.check.passed
     ('same', True)
     """
-    asked, approved = Updating(save=save, keep=keep), saved_tree(tree)
+    asked, approved = asked_for(Updating, save=save, keep=keep), saved_tree(tree)
     request = Request("update", options, data, writes=[save])
     request.follow(approved.reading, approved.model)
     preprocess = request.steps_to(tree, approved, data, preprocessed)

@@ -6,7 +6,7 @@ import numpy as np
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.responses import response_value
-from treestab.analysis.result import Result
+from treestab.analysis.result import NoneUnlessAsked, Result
 from treestab.analysis.splits import Value, value_of
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
@@ -29,7 +29,7 @@ class LeafResult(Result):
     weight: float
     value: Value
     loss: float
-    against: Against | None
+    against: Against | NoneUnlessAsked
     positions: Ints  # of the node's rows in `data`
     residuals: Floats  # for classes, 1 less the share of the row's own
     losses: Floats  # each row's part of the loss

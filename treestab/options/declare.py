@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, SupportsFloat, SupportsIndex, TypeAlias, TypeVar
 
 from treestab.errors import InputError, suggest
 
 Default = TypeVar("Default")
 Value = type | tuple[str, ...] | str | None
+# What the library's callers may give for an int and for a float: NumPy's scalars too.
+Whole: TypeAlias = SupportsIndex
+Number: TypeAlias = SupportsFloat
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, Literal, TypedDict, get_args
 
 from treestab.errors import InputError
-from treestab.options.declare import check_choice, check_number, option
+from treestab.options.declare import Number, Whole, check_choice, check_number, option
 
 # The registry of losses. Each is the module of that name in `treestab.tree.losses`.
 LossName = Literal["squared", "absolute", "poisson", "gamma", "tweedie", "gini", "entropy"]
@@ -25,16 +25,16 @@ class ModelOptions(TypedDict, total=False):
     """The library's keywords for `Model`."""
 
     loss: LossName | None
-    power: float | None
-    max_depth: int | None
-    min_split: int | None
-    min_leaf: int | None
-    min_weight: float | None
-    min_gain: float | None
-    min_decrease: float | None
-    max_leaves: int | None
-    ccp_alpha: float | None
-    cp: float | None
+    power: Number | None
+    max_depth: Whole | None
+    min_split: Whole | None
+    min_leaf: Whole | None
+    min_weight: Number | None
+    min_gain: Number | None
+    min_decrease: Number | None
+    max_leaves: Whole | None
+    ccp_alpha: Number | None
+    cp: Number | None
     like: object  # "rpart", "sklearn" or a scikit-learn model
 
 

@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any, TypedDict
 
 from treestab.errors import InputError, suggest
-from treestab.options.declare import option
+from treestab.options.declare import Number, Whole, option
 
-Row = int | str
+Row = Whole | str
 Rows = Row | Iterable[Row]
-Amount = float | str | date
+Amount = Number | str | date
 Amounts = Amount | Iterable[Amount] | Mapping[Any, Amount]
 
 ACTIONS = ("set", "scale", "add", "floor", "cap")  # in the order in which they apply

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypedDict
 
 from treestab.errors import InputError
-from treestab.options.declare import declarations, option
+from treestab.options.declare import Number, Whole, declarations, option
 
 Names = str | Iterable[str]
 _column, _file = partial(option, group="Columns"), partial(option, group="Reading")
@@ -23,9 +23,9 @@ class ReadingOptions(TypedDict, total=False):
     categorical: Names | None
     ordered: Names | Mapping[str, Iterable[str]] | None
     id: str | None
-    weight: str | Iterable[float] | None
-    exposure: str | Iterable[float] | None
-    sheet: str | int | None
+    weight: str | Iterable[Number] | None
+    exposure: str | Iterable[Number] | None
+    sheet: str | Whole | None
     encoding: str | None
     separator: str | None
     decimal: str | None
