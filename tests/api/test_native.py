@@ -126,3 +126,26 @@ def test_an_error_speaks_the_language_of_its_caller(cli):
     with pytest.raises(treestab.InputError) as raised:
         treestab.fit("data.csv").predict(pd.DataFrame({"x": ["1", "2", "three"]}))
     assert "--na" in raised.value.as_flags and "na=" in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda frame: treestab.loo(frame, fail_on="flip"),
+        lambda frame: treestab.loo(frame, at=frame),
+        lambda frame: treestab.leaf(frame),
+        lambda frame: treestab.tipping(frame),
+        lambda frame: treestab.predict(frame, frame),
+        lambda frame: treestab.perturb(frame, row=6, set=0.1),
+        lambda frame: treestab.resample(frame, replicates=20),
+        lambda frame: treestab.diff(frame, frame.replace(-0.1, 0.1)),
+        lambda frame: treestab.report(frame, replicates=20),
+    ],
+)
+def test_a_printed_row_has_the_callers_index_beside_its_number(folder, call):
+    frame = pd.read_csv("data.csv").set_axis([40, 10, 60, 20, 50, 30])
+    result = call(frame)
+    text = result.to_markdown().replace("\\", "") + result.to_html()
+    named = re.findall(r"(\d+) \(index (\d+)\)", text)
+    assert named and all(frame.index[int(row) - 1] == int(index) for row, index in named)
+    assert not re.findall(r"\b[Rr]ows? \d+\b(?! \(index)", text)

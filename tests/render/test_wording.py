@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeRegressor
 
 import treestab
 from treestab.analysis.splits import Split
-from treestab.render.wording import EPOCH, exact, number, threshold, told_apart
+from treestab.render.wording import EPOCH, exact, number, rule, threshold, told_apart
 
 
 @pytest.mark.parametrize(
@@ -75,6 +76,21 @@ def test_predict_agrees_with_the_printed_rule(like, pair):
     new = pd.DataFrame({"x": [float(printed)]})
     (row,) = treestab.predict(frame, new, like=like).to_dict()["rows"]
     assert row["leaf"] == {"<=": "L", "<": "R"}[sign]
+
+
+@pytest.mark.parametrize("like", ["sklearn", "rpart", DecisionTreeRegressor(max_depth=1)])
+def test_a_midpoint_of_short_decimals_is_printed_as_one(like):
+    signs = set()
+    for hundredths in (*range(200, 225), -101, -1, 3, 99_998):
+        low, high, y = hundredths / 100, (hundredths + 1) / 100, np.repeat([0.0, 1.0], 20)
+        frame = pd.DataFrame({"x": np.repeat([low, high], 20)})
+        result = treestab.fit(frame, y, like=like if isinstance(like, str) else like.fit(frame, y))
+        _, sign, printed = rule(result.tree.root.split).split()
+        assert printed == f"{(hundredths + 0.5) / 100:.3f}"
+        assert result.predict([[float(printed)]]) == {"<=": 0, "<": 1}[sign]
+        assert rule(result.tree.root.split, False) == f"x {'>' if sign == '<=' else '>='} {printed}"
+        signs.add(sign)
+    assert signs == {"<", "<="}
 
 
 @pytest.mark.parametrize(

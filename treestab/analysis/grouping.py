@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treestab.analysis.rows import numbered
 from treestab.arrays import Ints
 from treestab.data.dataset import Column, Dataset
 from treestab.errors import InputError
@@ -20,8 +21,8 @@ class Grouping(NamedTuple):
         """Refuses a row with no group, and a single group."""
         if len(gaps := np.flatnonzero(np.isnan(column.values))):
             raise InputError(
-                f"Row {data.rows[gaps[0]]} has no {column.name!r}, and --group needs one in "
-                "every row."
+                f"Row {numbered(data, gaps[0])} has no {column.name!r}, and --group needs one "
+                "in every row."
             )
         codes, of_row = np.unique(column.values.astype(np.intp), return_inverse=True)
         if len(codes) < 2:

@@ -3,13 +3,16 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
+from treestab.analysis.rows import index_of
 from treestab.analysis.splits import Levels, Split, Value
 from treestab.data.dataset import Dataset, Records
+from treestab.tree.thresholds import rounding_error
 
 EPOCH = datetime(1970, 1, 1)
 MISSING_LEVEL = "(missing)"
@@ -115,8 +118,11 @@ def listing(items: Sequence[str], most: int = FEW, total: int | None = None) -> 
 
 
 def row_name(records: Records, position: int) -> str:
-    label = records.label(position)
-    return f"{records.rows[position]}" + (f" ({short(label, 30)})" if label else "")
+    """Its number, with its label and its entry in the index of the caller's frame."""
+    label, index = records.label(position), index_of(records, position)
+    names = [] if index is None else [f"index {short(index, 30)}"]
+    names += [short(label, 30)] if label and label != index else []
+    return f"{records.rows[position]}" + (f" ({', '.join(names)})" if names else "")
 
 
 def rows_named(records: Records, positions: Sequence[int] | np.ndarray, most: int = FEW) -> str:
@@ -236,11 +242,30 @@ def _range(name: str, cuts: dict[bool, Split], full: bool) -> str:
         if len(inside) > FEW and not full:
             inside = (inside[0], "...", inside[-1])
         return _among(name, inside, full)
-    edges = {left: _edge(split) for left, split in cuts.items()}
-    below, above, under = ("<", ">=", "<=") if some.upper_takes_equal else ("<=", ">", "<")
-    if len(edges) == 2:
-        return f"{edges[False]} {under} {name} {below} {edges[True]}"
-    return f"{name} {below} {edges[True]}" if True in edges else f"{name} {above} {edges[False]}"
+    low, high = (_as_meant(cuts[left]) if left in cuts else None for left in (False, True))
+    below = f" {'<' if high.upper_takes_equal else '<='} {_edge(high)}" if high else ""
+    if low is None:
+        return name + below
+    if high is None:
+        return f"{name} {'>=' if low.upper_takes_equal else '>'} {_edge(low)}"
+    return f"{_edge(low)} {'<=' if low.upper_takes_equal else '<'} {name}{below}"
+
+
+def _as_meant(split: Split) -> Split:
+    """With the short decimal that its threshold is but for rounding: `< 2.115`, not `<= 2.11499`.
+
+    The sign is the one that sends a row with exactly that value where the split does.
+    """
+    if split.threshold is None or split.kind == "date":
+        return split
+    cut = split.threshold
+    below, above = split.between or (cut, cut)
+    error = rounding_error(cut, max(abs(below), abs(above)))
+    for digits in range(1, THRESHOLD_DIGITS + 1):
+        meant = float(f"{cut:.{digits}g}")
+        if 0 < abs(meant - cut) <= error and (below < meant < above or below == above):
+            return replace(split, threshold=meant, upper_takes_equal=meant > cut)
+    return split
 
 
 def _edge(split: Split) -> str:

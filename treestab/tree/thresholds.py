@@ -65,3 +65,13 @@ def last_that_rounds_to_at_most(limit: Floats) -> Floats:
     halfway = low.astype(float) / 2 + np.nextafter(low, np.float32(np.inf)).astype(float) / 2
     rounds_down = halfway.astype(np.float32) == low
     return np.asarray(np.where(rounds_down, halfway, np.nextafter(halfway, -np.inf)))
+
+
+def rounding_error(threshold: float, size: float) -> float:
+    """How far a threshold can lie from the midpoint of two decimals, of at most that size.
+
+    Only a fitted scikit-learn tree's lies at the very edge between two float32s.
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        is_single = last_that_rounds_to_at_most(np.array(threshold)) == threshold
+        return float(np.spacing(np.float32(size) if is_single else size))
