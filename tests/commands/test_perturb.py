@@ -356,3 +356,29 @@ def test_a_large_edit_has_a_short_output():
 def test_a_relative_limit_is_a_share_of_the_prediction(folder, limit, passes):
     result = treestab.perturb("data.csv", scale=1.05, max_shift=limit)
     assert result.check.passed == passes
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"column": "age", "add": 1},
+        {"column": "age", "scale": 12},
+        {"column": "age", "scale": -1},
+        {"column": "age", "add": 1, "cap": 6},
+        {"column": "area", "where": "area == city", "set": "town"},
+        {"column": "age", "add": 1, "then": {"where": "age == 2", "omit": True}},
+    ],
+)
+def test_new_names_for_the_same_values_move_no_row(edit):
+    frame = pd.DataFrame({"age": np.arange(60) % 6 + 1, "area": np.repeat(["city", "coast"], 30)})
+    frame["y"] = 10 * (frame["age"] > 4) + 3 * (frame["area"] == "city")
+    result = treestab.perturb(frame, fail_on="nudge", **edit)
+    assert result.change in ("same", "relabel") and result.check.passed
+    assert result.judged.shift.max == 0
+
+
+def test_an_edit_that_reorders_a_column_is_judged_on_the_old_cells():
+    frame = pd.DataFrame({"age": np.arange(60) % 6 + 1})
+    frame["y"] = 10 * (frame["age"] > 4)
+    result = treestab.perturb(frame, column="age", where="age in 3, 4", add=4, max_depth=1)
+    assert (result.change, result.steps[0].moved) == ("flip", 10)

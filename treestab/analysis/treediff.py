@@ -110,15 +110,16 @@ class TreeDiff(Result):
         *,
         new_rows: Ints | None = None,
         at: Records | None = None,
+        recoded: Records | None = None,
         **own: Any,
     ) -> Self:
         """Compare two fits whose columns have the same levels.
 
-        `judged` are positions in `before.data`, and `new_rows` in `after.data`. `own` gives the
-        fields that a subclass adds.
+        `judged` are positions in `before.data`, and `new_rows` in `after.data`. `recoded` is
+        `before.data` as the later tree is to see it. `own` gives the fields that a subclass adds.
         """
         both = BothTrees(before.tree, after.tree, after)
-        rows = both.predict(before.data, judged)
+        rows = both.predict(before.data, judged, recoded)
         has_new_rows = new_rows is not None and len(new_rows) > 0
         return cls(
             before=TreeView(before),
@@ -227,11 +228,14 @@ class BothTrees:
         self._before, self._after = before, after
         self._refitted = _refitted_leaves(before, later)
 
-    def predict(self, records: Records, positions: Ints | None = None) -> Predictions:
-        """Send these rows, or else all, down both trees."""
+    def predict(
+        self, records: Records, positions: Ints | None = None, recoded: Records | None = None
+    ) -> Predictions:
+        """Send these rows, or else all, down both trees. The later one takes them `recoded`."""
         positions = np.arange(len(records)) if positions is None else positions
         predictors = Predictors.of(records)
-        old, new = (tree.leaves_of(predictors)[positions] for tree in (self._before, self._after))
+        old = self._before.leaves_of(predictors)[positions]
+        new = self._after.leaves_of(Predictors.of(recoded) if recoded else predictors)[positions]
         values = self._before.nodes.value[old], self._after.nodes.value[new]
         return Predictions(records, positions, old, new, *values, self._refitted[old])
 

@@ -9,6 +9,7 @@ from treestab.analysis import subjects
 from treestab.analysis.corrections import correct
 from treestab.analysis.edits import Change, Editor, cells_differ
 from treestab.analysis.fitted import Fitted
+from treestab.analysis.recoding import recoded
 from treestab.analysis.rows import refuse_if_set_aside
 from treestab.analysis.treediff import TreeDiff
 from treestab.arrays import Bools, Ints
@@ -114,6 +115,7 @@ def perturb(
         judged if len(judged) else np.arange(len(data)),
         new_rows=_new_rows(before.data, after.data),
         at=read_at(before.data),
+        recoded=recoded(before.data, after.data),
         table=table,
         changes=changes,
         corrections=corrections.origin.name if corrections else None,

@@ -32,7 +32,7 @@ def predictions(result: TreeDiff, full: bool) -> Iterator[Block]:
         yield _flows(result, full)
         yield _shifts(rows)
     if result.new_rows and result.new_rows.shift.max > rows.shift.max + _noise(rows):
-        yield Heading("Predictions for new rows")
+        yield Heading("Added or edited rows, sent down both trees")
         yield _at(result, result.new_rows, full)
     if result.at:
         yield Heading(f"Predictions at {result.at.records.origin.name}")
