@@ -189,12 +189,12 @@ def test_a_grid_says_when_none_of_its_trees_beats_a_single_leaf(cli):
     assert remark not in cli("tune diabetes.csv --max-depth 1,2").said
 
 
-def test_a_grid_has_the_users_own_settings_when_there_are_any(cli):
+def test_a_grid_has_the_users_own_settings(cli):
     def lines(words):
         return pd.read_csv(io.StringIO(cli(f"tune {words} --min-leaf 50,200 --format csv").out))
 
-    assert lines("diabetes.csv")["min_leaf"].tolist() == [50, 200]
-    assert lines("diabetes.csv --fail-on no-skill")["min_leaf"].tolist() == [50, 200, 1]
+    assert lines("diabetes.csv")["min_leaf"].tolist() == [50, 200, 1]
+    assert lines("diabetes.csv")["own"].tolist() == [False, False, True]
     assert lines(CLAIMS).query("own")["min_leaf"].tolist() == [100]
 
 

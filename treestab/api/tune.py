@@ -33,8 +33,8 @@ class TuneOptions(TableOptions, total=False):
 
 @public(
     Tuning,
-    own='Your own value of each option that is given as a list, as in {"min_leaf": 500}. The '
-    "grid then has a line for your own settings.",
+    own='Your own value of each option that is given as a list, as in {"min_leaf": 500}, for '
+    "the grid's line of your own settings. Default: the value that `fit` would take.",
 )
 def tune(
     data: Table,
@@ -78,10 +78,7 @@ def tune(
         else:  # a fitted model is checked against the data, and its choices at ties are followed
             fitted = request.fit(data, y, group=group)
             rows, training = fitted.data, fitted.training
-        with_own = bool(own or request.gates.rules)
-        return request.complete(
-            command.tune(rows, training, tuning, request.options, grid, with_own)
-        )
+        return request.complete(command.tune(rows, training, tuning, request.options, grid))
 
 
 def _sorted_out(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, list[Any]]]:

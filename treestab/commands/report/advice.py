@@ -32,7 +32,6 @@ def cap_for(data: Dataset) -> Cap | None:
 
 def other_size(tuned: TuneResult) -> int | None:
     """The candidate to prefer to the user's own tree: as good and smaller, or clearly better."""
-    assert tuned.own is not None
     paired = tuned.recommended_paired
     position = tuned.recommended if paired is None else paired
     own, other = tuned.candidates[tuned.own], tuned.candidates[position]
@@ -42,7 +41,6 @@ def other_size(tuned: TuneResult) -> int | None:
 
 def greater_depth(tuned: TuneResult) -> int | None:
     """The depth to try next, if the user's limit cut short a tree that needs all its leaves."""
-    assert tuned.own is not None
     own, chosen = tuned.candidates[tuned.own], tuned.candidates[tuned.recommended]
     if not tuned.is_cut_off or chosen.leaves < own.leaves:
         return None

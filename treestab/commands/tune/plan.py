@@ -29,7 +29,7 @@ class Trial(NamedTuple):
 
 class Plan(NamedTuple):
     trials: list[Trial]
-    own: int | None  # the position of the user's own settings
+    own: int  # the position of the user's own settings
     varied: tuple[str, ...]
     walk_depth: int | None
 
@@ -38,9 +38,8 @@ def for_grid(
     training: Training,
     options: Mapping[str, Any],
     grid: Mapping[str, Sequence[Any]],
-    with_own: bool,
 ) -> Plan:
-    """Every combination of the listed values."""
+    """Every combination of the listed values, and the user's own settings."""
     if (size := math.prod(map(len, grid.values()))) > MOST_CANDIDATES:
         raise InputError(
             f"The lists make {size:,} combinations, and the limit is {MOST_CANDIDATES:,}. "
@@ -49,7 +48,7 @@ def for_grid(
     given = _for_the_model(options)
     tried = [given | dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     models = [_model(training, settings) for settings in tried]
-    if with_own and training.model not in models:
+    if training.model not in models:
         tried, models = [*tried, given], [*models, training.model]
 
     trials: dict[int, Trial] = {}
@@ -57,7 +56,7 @@ def for_grid(
         family = [models[each] for each in positions]
         growth = grow_family(training, training.everything(), family)
         trials |= {each: _trial(growth, tried[each], models[each]) for each in positions}
-    own = models.index(training.model) if training.model in models else None
+    own = models.index(training.model)
     return Plan([trials[each] for each in sorted(trials)], own, tuple(grid), None)
 
 

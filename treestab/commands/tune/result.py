@@ -69,7 +69,7 @@ class TuneResult(Result):
     varied: tuple[str, ...]  # the options in which they differ
     walk_depth: int | None  # the limit on the depth of a walk's steps; None for a grid
     best: int  # the least error
-    own: int | None  # None for a grid that does not hold the user's own settings
+    own: int  # the user's own settings
     recommended: int  # the smallest tree within one standard error of the best
     # The smallest tree that the best does not clearly beat when they are compared row by row. None
     # unless it is larger than the recommended one.
@@ -90,7 +90,6 @@ class TuneResult(Result):
         return best is not None and best.depth == self.walk_depth
 
     def findings(self, rule: str, gates: Gates) -> Iterator[Finding]:
-        assert self.own is not None
         if not (own := self.candidates[self.own]).has_skill:
             yield Finding(rule, subject=self.data.response.name.casefold(), size=own.skill)
 
@@ -101,12 +100,8 @@ def tune(
     tuning: Tuning,
     options: Mapping[str, Any],
     grid: Mapping[str, Sequence[Any]] | None = None,
-    with_own: bool = True,
 ) -> TuneResult:
-    """`options` are the user's own, as given. Without a `grid`, walk the pruning sequence.
-
-    `with_own` adds the user's own settings to a grid that lacks them.
-    """
+    """`options` are the user's own, as given. Without a `grid`, walk the pruning sequence."""
     folds = deal(data, training, tuning)
     predictors = Predictors(data.predictors, len(data))  # held-out rows are routed as new ones
     tuning = replace(tuning, folds=folds.number, group=data.groups.name if data.groups else None)
@@ -115,7 +110,7 @@ def tune(
         return _judge(data, training, predictors, folds, tuning, plan)
 
     if grid:
-        return judged(for_grid(training, options, grid, with_own))
+        return judged(for_grid(training, options, grid))
     if "max_depth" in options or training.model.like:
         return judged(for_walk(training, options, training.model.max_depth))
     # The default depth is no limit that the user chose, so it must not cut off the best size.

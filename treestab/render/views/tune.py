@@ -71,7 +71,6 @@ def tone_of(candidate: Candidate) -> Tone:
 
 
 def own_standing(result: TuneResult, name: str = "Your tree") -> tuple[str, Tone]:
-    assert result.own is not None
     own = result.candidates[result.own]
     if own.leaves == 1:
         return f"{name} is a single leaf.", "warn"
@@ -91,11 +90,8 @@ def verdict(result: TuneResult) -> Verdict:
         caveat = f" Compared row by row, though, it takes {size(other)} to match the best."
     else:
         caveat = ""
-    if result.own is not None:
-        text, tone = own_standing(result)
-        return Verdict(f"{text} {advice}{caveat}", tone)
-    standing = f" It {against_one_leaf(chosen)}." if chosen.leaves > 1 else ""
-    return Verdict(advice + standing + caveat, tone_of(chosen))
+    text, tone = own_standing(result)
+    return Verdict(f"{text} {advice}{caveat}", tone)
 
 
 def marks(result: TuneResult, position: int) -> str:
