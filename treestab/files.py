@@ -1,6 +1,7 @@
-"""Writing files so that a failure leaves what was there."""
+"""Telling what a file holds, and writing one so that a failure leaves what was there."""
 
 import os
+import re
 import shutil
 import stat
 import sys
@@ -10,6 +11,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from treestab.errors import InputError
+
+TREE_FORMAT = "treestab-tree"
+_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"]*"\s*:')
 
 
 def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
@@ -56,6 +60,18 @@ def start_of(path: Path) -> bytes:
             with path.open("rb") as stream:
                 return stream.read(200)
     return b""
+
+
+def holds_a_tree(path: Path) -> bool:
+    return bool(re.search(rf'"format"\s*:\s*"{TREE_FORMAT}"'.encode(), start_of(path)))
+
+
+def is_tree_file(source: object) -> bool:
+    """By its ending, so that a damaged one is not read as a table, or else by how it starts."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    path = Path(source)
+    return path.suffix.lower() == ".json" or bool(_JSON_OBJECT.match(start_of(path)))
 
 
 def refuse_to_overwrite(outputs: Iterable[object], inputs: Iterable[object]) -> None:

@@ -290,3 +290,49 @@ def test_an_edited_limit_that_the_kept_splits_pass_is_pointed_out(folder, limit)
     (notice,) = treestab.update("approved.json", sample(0)).notices
     assert f"larger than --{limit.replace('_', '-')} 2 allows" in notice
     assert not treestab.update("approved.json", sample(0), keep=0).notices
+
+
+@pytest.fixture
+def graded(cli):
+    """Its tree, in tree.json, has ids and one split: low | high."""
+    frame = pd.DataFrame({"policy": [f"{n:03}" for n in range(12)], "grade": ["low", "high"] * 6})
+    frame["y"] = 5 * (frame["grade"] == "high")
+    frame.to_csv("old.csv", index=False)
+    cli("fit old.csv --id policy --ordered grade=low,high --save tree.json")
+    return frame
+
+
+def test_todays_table_need_not_have_the_ids(cli, graded):
+    graded.drop(columns="policy").to_csv("new.csv", index=False)
+    assert cli("update tree.json new.csv --fail-on nudge").code == 0
+    assert "no column 'policy' for --id" in cli("update tree.json new.csv --id policy").said
+    result = treestab.update("tree.json", "old.csv", save="next.json")
+    assert result.data.label(7) == "007"
+    assert json.loads(Path("next.json").read_text())["roles"]["id"] == "policy"
+
+
+def test_a_new_ordered_level_is_refused_until_ordered_places_it(cli, graded):
+    new = graded.assign(grade=["none", "top", "mid", *graded["grade"][3:]])
+    new.to_csv("new.csv", index=False)
+    ran = cli("update tree.json new.csv")
+    assert ran.code == 2 and "Add it to --ordered" in ran.said
+
+    order = "--ordered grade=none,low,mid,high,top"
+    rows = cli(f"predict tree.json new.csv {order} --format json").json["rows"]
+    assert [row["leaf"] for row in rows[:5]] == list("LRRRL")
+    assert cli(f"update tree.json new.csv {order} --keep inf --save next.json").code == 0
+    assert cli("predict next.json new.csv").code == 0
+    assert "may only add" in cli("update tree.json old.csv --ordered grade=high,low").said
+
+
+def test_a_tree_file_in_place_of_a_table_is_named(cli, graded):
+    for line in ("loo tree.json", "diff old.csv tree.json", "predict tree.json tree.json"):
+        ran = cli(line)
+        assert ran.code == 2 and "tree.json is a saved tree, where a table is needed" in ran.said
+
+
+def test_an_approved_tree_says_why_it_has_no_segments(graded):
+    result = treestab.update("tree.json", "old.csv")
+    assert [segment.rows for segment in result.after.segments] == [6, 6]
+    with pytest.raises(treestab.InputError, match="A saved tree has no segments"):
+        _ = result.before.segments

@@ -3,11 +3,13 @@
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
 import orjson
 
+from treestab.analysis.leaks import Leak, likely_leaks
 from treestab.analysis.tables import Steps, Table, as_source
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
@@ -153,6 +155,11 @@ class Result:
     def has_id(self) -> bool:
         """Whether the labels of the rows are ids, which name them uniquely."""
         return self.reading.id is not None
+
+    @cached_property
+    def leaks(self) -> tuple[Leak, ...]:
+        """The predictors that all but determine the response."""
+        return likely_leaks(self.data)
 
     @property
     def words(self) -> Words:

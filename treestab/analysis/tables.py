@@ -1,9 +1,12 @@
 """The tables that the library takes, and what may have to be done to one before it is read."""
 
+import os
+from pathlib import Path
 from typing import Any, Protocol, TypeAlias, cast
 
 from treestab.data.load import Source
 from treestab.errors import InputError
+from treestab.files import holds_a_tree
 
 Table: TypeAlias = Source | list[Any]  # a list holds a list for each row
 
@@ -36,6 +39,11 @@ def is_series(table: Any) -> bool:
 
 def as_source(table: Table, steps: Steps | None = None) -> Source:
     """What the reader takes: the table after any steps, with a Series as a frame of one column."""
+    if isinstance(table, str | os.PathLike) and holds_a_tree(Path(table)):
+        raise InputError(
+            f"{table} is a saved tree, where a table is needed. Give the data that it was fitted "
+            "to. Only `update` and `predict` take a tree, as their first argument."
+        )
     if steps:
         return steps(table)
     given: Any = table

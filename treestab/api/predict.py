@@ -9,7 +9,8 @@ from treestab.api.trees import EarlierTree, saved_tree
 from treestab.commands import predict as command
 from treestab.data.load import load_records
 from treestab.errors import InputError
-from treestab.options.predict import Feeding, is_tree_file
+from treestab.files import is_tree_file
+from treestab.options.predict import Feeding
 from treestab.saved.result import TreeResult
 
 
@@ -53,8 +54,7 @@ def predict(
             fitted = request.fit(first, y)
             refuse_a_stand_in(request.steps)
             return request.complete(command.from_fit(fitted, request.read_rows(new, fitted.data)))
-        saved = saved_tree(cast(EarlierTree, first))
-        request.follow(saved.reading, saved.model)
+        saved = request.follow(saved_tree(cast(EarlierTree, first)))
         table = as_source(new, request.steps_to(first, saved, new, preprocessed))
         rows = load_records(table, saved.columns, request.reading, request.needs)
         return request.complete(command.from_saved(saved, rows))

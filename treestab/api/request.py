@@ -38,6 +38,7 @@ from treestab.options.running import BESIDE_A_TREE, Running
 from treestab.options.spelling import in_python
 from treestab.render.formats import check_in_words
 from treestab.render.views.check import headline
+from treestab.saved.orders import with_orders
 from treestab.saved.tree import SavedTree
 from treestab.tree.followed import Followed
 from treestab.tree.losses import default_loss, needs_of
@@ -122,8 +123,12 @@ class Request:
     def needs(self) -> Needs:
         return needs_of(self.model)
 
-    def follow(self, reading: Reading, model: Model) -> None:
-        """Take what a tree file holds. Options may repeat it, or be those of `BESIDE_A_TREE`."""
+    def follow(self, tree: SavedTree) -> SavedTree:
+        """Take what a tree file holds, and give the tree with any levels that `ordered` adds.
+
+        Options may repeat the file, or be those of `BESIDE_A_TREE`.
+        """
+        reading, model = tree.reading, tree.model
         held = values_of(reading) | values_of(model)
         changed = {name: value for name, value in self.options.items() if value != held[name]}
         if settled := [flag(name) for name in changed if name not in BESIDE_A_TREE]:
@@ -132,6 +137,7 @@ class Request:
             )
         self.reading, self.model = replace(reading, **changed), model
         self.options = changed
+        return with_orders(tree, self.reading.orders) if "ordered" in changed else tree
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -171,7 +177,11 @@ class Request:
                 frame = frame.drop(columns=name).assign(**{column.name: frame[name]})
                 roles[role] = column.name
             source = Joined(frame, roles)
-        return load_like(source, like, self.reading, self.needs)
+        reading = self.reading
+        if reading.id and "id" not in self._given:
+            # Rows are not matched, so the tree's id is only a label, to be kept as it is written.
+            reading = replace(reading, id=None, categorical=(reading.id,))
+        return load_like(source, like, reading, self.needs)
 
     def _joined(self, data: Source, y: Values | None, group: str | Values | None) -> Source:
         """One table, from the data and any arrays that were given beside it."""

@@ -48,7 +48,7 @@ def update(
     """
     asked, approved = asked_for(Updating, save=save, keep=keep), saved_tree(tree)
     request = Request("update", options, data, writes=[save])
-    request.follow(approved.reading, approved.model)
+    approved = request.follow(approved)
     preprocess = request.steps_to(tree, approved, data, preprocessed)
     with request.working():
         today = request.load_like(as_source(data, preprocess), y, approved.columns)

@@ -11,7 +11,7 @@ import click
 
 from treestab.cli.settings_file import beside, find_table
 from treestab.errors import InputError
-from treestab.files import write_atomically
+from treestab.files import start_of, write_atomically
 from treestab.options.gates import JUDGED_BY
 
 
@@ -45,8 +45,5 @@ def _junit_file(command: str, arguments: Sequence[str]) -> str | None:
 
 def _may_be_replaced(path: Path) -> bool:
     """The run may have stopped because the name is that of an input."""
-    if not path.is_file():
-        return True
-    with path.open("rb") as stream:
-        start = stream.read(200)
-    return not start or b"<testsuite" in start
+    is_empty = not path.is_file() or not path.stat().st_size
+    return is_empty or b"<testsuite" in start_of(path)

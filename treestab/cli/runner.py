@@ -15,7 +15,7 @@ from treestab.cli.precedence import overlay, uncontradicted
 from treestab.cli.settings import Settings, read_settings
 from treestab.cli.settings_file import is_about
 from treestab.errors import InputError
-from treestab.files import refuse_to_overwrite, write_atomically
+from treestab.files import holds_a_tree, refuse_to_overwrite, write_atomically
 from treestab.options.declare import declarations
 from treestab.options.gates import JUDGED_BY
 from treestab.options.running import ENDINGS, FORMATS, Configuring, Printing, Running
@@ -149,8 +149,6 @@ class Command(click.Command):
 
     def _check_outputs(self, files: list[str], values: Values, settings: Settings) -> None:
         """Before any work: no output may replace an input, or be of a kind that we cannot write."""
-        from treestab.saved.write import holds_a_tree
-
         given = {name: values[name] for name in self.options if name in values}
         inputs = [
             *settings.files_read(),

@@ -1,11 +1,9 @@
 """`fit`: the tree, and how firm each split is."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from treestab.analysis.candidates import CandidateTable, candidate_table
 from treestab.analysis.fitted import Fitted
-from treestab.analysis.leaks import Leak, likely_leaks
 from treestab.analysis.segments import Segment
 from treestab.analysis.view import TreeView
 from treestab.saved.result import TreeResult
@@ -22,11 +20,6 @@ class FitResult(TreeResult):
     def segments(self) -> tuple[Segment, ...]:
         """The leaves from left to right, each with its size, relativity and interval."""
         return self.tree.segments
-
-    @cached_property
-    def leaks(self) -> tuple[Leak, ...]:
-        """The predictors that all but determine the response."""
-        return likely_leaks(self.data)
 
 
 def fit(fitted: Fitted, node: str | None) -> FitResult:

@@ -9,8 +9,9 @@ from treestab.options.reading import FILE_OPTIONS
 FORMATS = ("text", "json", "csv", "markdown", "github", "html")
 ENDINGS = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html", ".sql": "sql"}
 EVERY_CORE, MOST_JOBS = -1, 1024
-# A tree file settles every other option: these say how today's file is written and names its rows.
-BESIDE_A_TREE = ("id", *FILE_OPTIONS)
+# A tree file settles every other option: these say how today's file is written, what names its
+# rows, and where its new ordered levels belong.
+BESIDE_A_TREE = ("id", "ordered", *FILE_OPTIONS)
 _output = partial(option, group="Output")
 
 

@@ -117,6 +117,12 @@ def listing(items: Sequence[str], most: int = FEW, total: int | None = None) -> 
     return f"{', '.join(items[:most])} and {total - min(most, len(items)):,} more"
 
 
+def joined(items: Sequence[str], most: int = FEW, total: int | None = None) -> str:
+    """A listing for a sentence, in which two items are "a and b"."""
+    is_pair = (len(items) if total is None else total) == 2
+    return " and ".join(items) if is_pair else listing(items, most, total)
+
+
 def row_name(records: Records, position: int) -> str:
     """Its number, with its label and its entry in the index of the caller's frame."""
     label, index = records.label(position), index_of(records, position)
@@ -127,9 +133,7 @@ def row_name(records: Records, position: int) -> str:
 
 def rows_named(records: Records, positions: Sequence[int] | np.ndarray, most: int = FEW) -> str:
     names = [row_name(records, position) for position in positions[: most + 1]]
-    if len(positions) == 2:
-        return f"rows {names[0]} and {names[1]}"
-    return ("row " if len(positions) == 1 else "rows ") + listing(names, most, len(positions))
+    return ("row " if len(positions) == 1 else "rows ") + joined(names, most, len(positions))
 
 
 def strength(value: float | None) -> str:

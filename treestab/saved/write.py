@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -10,14 +9,14 @@ from typing import Any
 from treestab.analysis.inputs import Profile
 from treestab.data.dataset import Column
 from treestab.errors import InputError
-from treestab.files import start_of, write_atomically
+from treestab.files import TREE_FORMAT, holds_a_tree, start_of, write_atomically
 from treestab.options.declare import declarations
 from treestab.options.model import Model
 from treestab.options.reading import FILE_OPTIONS
 from treestab.saved.rules import Condition, Rule
 from treestab.saved.tree import SavedTree
 
-FORMAT, VERSION = "treestab-tree", 1
+FORMAT, VERSION = TREE_FORMAT, 1
 EPOCH = datetime(1970, 1, 1)
 SETTINGS = (*dict(declarations(Model)), "float32", "class_weights")
 
@@ -33,10 +32,6 @@ def write_tree(tree: SavedTree, path: str | os.PathLike[str]) -> None:
         )
     text = json.dumps(_document(tree), indent=2, ensure_ascii=False, allow_nan=False)
     write_atomically(Path(path), [text.encode(errors="backslashreplace"), b"\n"])
-
-
-def holds_a_tree(path: Path) -> bool:
-    return bool(re.search(rf'"format"\s*:\s*"{FORMAT}"'.encode(), start_of(path)))
 
 
 def _holds_something_else(path: Path) -> bool:

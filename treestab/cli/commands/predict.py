@@ -3,7 +3,8 @@
 import treestab
 from treestab.cli.options import declared
 from treestab.cli.runner import Command, Values
-from treestab.options.predict import Feeding, is_tree_file
+from treestab.files import is_tree_file
+from treestab.options.predict import Feeding
 
 
 class Predict(Command):

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from treestab.analysis.leaks import Leak, likely_leaks
+from treestab.analysis.leaks import Leak
 from treestab.analysis.result import Result
 from treestab.analysis.view import TreeView
 from treestab.options.model import DEPTH_LIMIT
-from treestab.render.wording import listing, short, verb
+from treestab.render.wording import joined, short, verb
 
 CHOOSING_A_MODEL = ("fit", "tune", "report")  # the commands that point out leaks
 
 
 def notes(result: Result) -> Iterator[str]:
-    if result.command in CHOOSING_A_MODEL and (leaks := likely_leaks(result.data)):
+    if result.command in CHOOSING_A_MODEL and (leaks := result.leaks):
         yield _leaks(leaks, short(result.data.response.name))
     if any(tree.stopped_at_depth_limit for tree in _trees(result)):
         yield (
@@ -31,8 +31,7 @@ def _trees(result: Result) -> Iterator[TreeView]:
 
 
 def _leaks(leaks: tuple[Leak, ...], response: str) -> str:
-    columns = [short(leak.column) for leak in leaks]
-    names = " and ".join(columns) if len(columns) == 2 else listing(columns)
+    names = joined([short(leak.column) for leak in leaks])
     what = f"whether {response} is 0" if all(leak.only_zeros for leak in leaks) else response
     return (
         f"A likely leak: {names} {'' if len(leaks) == 1 else 'each '}all but "

@@ -13,7 +13,7 @@ from treestab.commands.tune.result import Candidate
 from treestab.render import replay
 from treestab.render.document import Block, Command, Heading, Paragraph, Tone, Verdict
 from treestab.render.views import tune
-from treestab.render.wording import count, listing, number, percent, rule, short
+from treestab.render.wording import count, joined, number, percent, rule, short
 
 MOST_NAMED = 4
 # A mean shift, as a share of how far the predictions lie from their own mean.
@@ -40,7 +40,7 @@ def body(result: ReportResult, full: bool = False) -> Iterator[Block]:
 
 
 def _own(result: ReportResult) -> Candidate | None:
-    if result.tune is None or result.tune.own is None:
+    if result.tune is None:
         return None
     return result.tune.candidates[result.tune.own]
 
@@ -49,12 +49,11 @@ def _leaks(result: ReportResult) -> list[str]:
     """The likely leaks that the tree splits on."""
     tree = result.fit.tree
     used = {split.column for index in tree.structure.splits if (split := tree.split(index))}
-    return [leak.column for leak in result.fit.leaks if leak.column in used]
+    return [leak.column for leak in result.leaks if leak.column in used]
 
 
 def _columns(columns: Sequence[str]) -> str:
-    names = [short(column) for column in dict.fromkeys(columns)]
-    return " and ".join(names) if len(names) == 2 else listing(names, MOST_NAMED)
+    return joined([short(column) for column in dict.fromkeys(columns)], MOST_NAMED)
 
 
 def _splits(tree: TreeView, effect: str) -> list[Node]:
@@ -218,7 +217,7 @@ def next_steps(result: ReportResult) -> Iterator[Command]:
 
 def _without_leaks(result: ReportResult) -> Command:
     """Those that the tree does not use go too, since they would take the others' place."""
-    leaks = [leak.column for leak in result.fit.leaks]
+    leaks = [leak.column for leak in result.leaks]
     purpose = f"Leave out {_columns(leaks)}, unless known before the response is."
     if "features" in result.options:
         kept = [column.name for column in result.data.predictors if column.name not in leaks]
