@@ -307,7 +307,7 @@ def test_todays_table_need_not_have_the_ids(cli, graded):
     assert cli("update tree.json new.csv --fail-on nudge").code == 0
     assert "no column 'policy' for --id" in cli("update tree.json new.csv --id policy").said
     result = treestab.update("tree.json", "old.csv", save="next.json")
-    assert result.data.label(7) == "007"
+    assert result.data.label(7) == "007" and "Set aside" not in str(result)
     assert json.loads(Path("next.json").read_text())["roles"]["id"] == "policy"
 
 

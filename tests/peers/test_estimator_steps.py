@@ -179,3 +179,9 @@ def test_a_series_is_a_table_of_one_column(library, name):
     np.testing.assert_allclose(
         treestab.fit(series, y, like=model).predict(series), model.predict(frame)
     )
+
+
+def test_a_step_gets_numbered_columns_as_they_are():
+    table = NUMBERS.set_axis([0, 1, 2], axis=1)
+    model = make_pipeline(FunctionTransformer(lambda frame: frame[[2]] * 2), tree()).fit(table, Y)
+    assert_predicts_alike(treestab.fit(table, Y, like=model), model, table[:9])

@@ -38,7 +38,9 @@ def pipeline():
 def test_a_pipeline_is_applied_once_and_names_the_rules(pipeline):
     result = treestab.fit(X, Y, like=pipeline)
     assert result.tree.root.split.column == "onehotencoder__species_Gentoo"
-    assert "preprocessing (ColumnTransformer) was held fixed" in " ".join(str(result).split())
+    text = " ".join(str(result).split())
+    assert "preprocessing (ColumnTransformer) was held fixed" in text
+    assert "species, island, bill_length_mm (input to the pipeline)" in text
     assert_predicts_alike(result, pipeline, X.assign(bill_length_mm=[np.nan, *X.iloc[:-1, 2]]))
 
 

@@ -177,11 +177,14 @@ class Request:
                 frame = frame.drop(columns=name).assign(**{column.name: frame[name]})
                 roles[role] = column.name
             source = Joined(frame, roles)
-        reading = self.reading
-        if reading.id and "id" not in self._given:
-            # Rows are not matched, so the tree's id is only a label, to be kept as it is written.
-            reading = replace(reading, id=None, categorical=(reading.id,))
-        return load_like(source, like, reading, self.needs)
+        if self.reading.id is None or "id" in self._given:
+            return load_like(source, like, self.reading, self.needs)
+        # Rows are not matched, so the tree's id is only a label, to be kept as it is written.
+        reading = replace(self.reading, id=None, categorical=(self.reading.id,))
+        rows = load_like(source, like, reading, self.needs)
+        set_aside = dict(rows.origin.columns_set_aside)
+        set_aside.pop(rows.labels.name if rows.labels else "", None)
+        return replace(rows, origin=replace(rows.origin, columns_set_aside=set_aside))
 
     def _joined(self, data: Source, y: Values | None, group: str | Values | None) -> Source:
         """One table, from the data and any arrays that were given beside it."""

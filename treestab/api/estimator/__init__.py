@@ -114,7 +114,12 @@ class Estimator:
         found = settings_for(self._tree, data)
         found = {name: value for name, value in found.items() if name not in self._overridden}
         notices = []
-        if self._steps:
+        if self._steps and self._preprocessing:
+            set_aside = {
+                name: "input to the pipeline" if name in self._preprocessing.inputs else why
+                for name, why in data.origin.columns_set_aside.items()
+            }
+            data = replace(data, origin=replace(data.origin, columns_set_aside=set_aside))
             names = ", ".join(type(step).__name__ for step in self._steps)
             notices.append(
                 f"The pipeline's preprocessing ({names}) was held fixed: it was applied once, and "

@@ -89,6 +89,11 @@ class Preprocessing:
         """The inputs in the caller's own kind of table, unless the model was fitted to another."""
         first = self.steps[0] if self.steps else self.tree
         is_named = hasattr(first, "feature_names_in_")
+        if isinstance(given, pd.DataFrame) and not is_named:
+            # scikit-learn records no names for a frame whose columns are numbered.
+            numbers = {str(name): name for name in given if not isinstance(name, str)}
+            if self.steps and set(self.inputs) <= set(numbers):
+                return inputs.rename(columns=numbers)
         if not is_named and hasattr(first, "n_features_in_"):
             return inputs.to_numpy()
         if is_series(given) and not is_named:
