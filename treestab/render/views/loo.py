@@ -87,7 +87,7 @@ def verdict(result: LooResult, named: bool = True) -> Verdict:
         reason = (
             ""
             if not wanting
-            else f" ({'all' if wanting == lower else f'{wanting:,}'} for want of rows)"
+            else f" ({'all' if wanting == lower else f'{wanting:,}'} because too few rows remain)"
         )
         others.append(f"{lower:,} {verb(lower, 'flip')} a lower split{reason}")
     tone: Tone = "bad" if flips else "good"

@@ -45,7 +45,7 @@ def remarks(column_changed: bool, broke_tie: bool, for_want_of_rows: bool) -> li
     flags = {
         "another column": column_changed,
         "only broke a tie": broke_tie,
-        "for want of rows": for_want_of_rows,
+        "too few rows remain": for_want_of_rows,
     }
     return [remark for remark, applies in flags.items() if applies]
 
@@ -77,7 +77,7 @@ def _in_words(result: TreeDiff, step: Step) -> str:
     if new is None:
         return (
             f"{place(step.path)}, {rule(old)}, vanishes"
-            + " for want of rows" * step.for_want_of_rows
+            + " because too few rows remain" * step.for_want_of_rows
         )
     text = f"{place(step.path)} {PAST[step.change]} from {rule(old)} to {rule(new)}"
     moved = (
