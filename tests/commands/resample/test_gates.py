@@ -49,4 +49,4 @@ def test_max_shift_judges_new_rows():
     assert resample(frame, max_shift=0.1).check.passed
     result = resample(frame, max_shift=0.1, at=pd.DataFrame({"x": [10, 74.6]}))
     assert [each.beyond for each in result.check.breaches] == [(1,)]
-    assert "the prediction for row 2 of" in repr(result)
+    assert "the prediction for row 2 (index 1) of" in repr(result)
