@@ -25,6 +25,7 @@ class Columnar:
         return len(next(iter(vars(self).values())))
 
     def take(self, index: Ints | Bools) -> Self:
+        """These records, by position or by a mask."""
         if index.dtype == np.bool_:
             index = np.flatnonzero(index)
         return type(self)(*(field.take(index, axis=0) for field in vars(self).values()))
@@ -36,6 +37,7 @@ class Columnar:
         return type(self)(*(field.copy() for field in vars(self).values()))
 
     def put(self, index: Ints, records: Self) -> None:
+        """Overwrite the records at these positions."""
         for name, field in vars(self).items():
             field[index] = getattr(records, name)
 
@@ -46,6 +48,7 @@ class Columnar:
 
     @classmethod
     def concat(cls, tables: Sequence[Self]) -> Self:
+        """One table after another. A lone table is returned as it is, with no copy."""
         if len(tables) == 1:
             return tables[0]
         names = [field.name for field in fields(cls)]
@@ -77,6 +80,7 @@ class Groups:
         return per_group.repeat(self.counts, axis=-1)
 
     def owners(self) -> Ints:
+        """The group of each entry."""
         return self.spread(np.arange(len(self)))
 
     def counting_from(self, firsts: Ints) -> Ints:

@@ -88,6 +88,7 @@ class _Sides:
 
 
 def _evidence(training: Training, sets: RowSets, value: Floats) -> _Evidence:
+    """How far apart the sides' slopes lie, at the node's value, in standard errors."""
     cases = training.cases.take(sets.rows)
     sides = _Sides(sets, cases.weight)
     scores = training.loss.slope(cases.target, sides.spread(value.T))

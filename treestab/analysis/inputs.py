@@ -35,6 +35,7 @@ class Profile:
 
     @classmethod
     def of(cls, column: Column) -> "Profile":
+        """What a later table's column is held against."""
         rows, filled = len(column.values), column.values[~np.isnan(column.values)]
         gaps = rows - len(filled)
         if column.kind == "categorical":
@@ -99,6 +100,7 @@ def input_findings(changes: Sequence[InputChange]) -> Iterator[Finding]:
 def _changes_in(
     column: Column, old: Profile, examined: Ints, chance: float
 ) -> Iterator[InputChange]:
+    """The new gaps, levels and far values among the `examined` rows of one column."""
     values = column.values[examined]
 
     def change(kind: Kind, is_novel: Bools, old_count: int, is_wild: bool = False) -> InputChange:

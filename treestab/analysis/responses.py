@@ -17,6 +17,7 @@ def response_value(fitted: Fitted, given: float | str, option: str) -> float:
 
 
 def as_number(given: float | str, option: str) -> float:
+    """The number that was given for an option, or an error that names the option."""
     try:
         number = float(given)
     except (TypeError, ValueError):
@@ -26,6 +27,7 @@ def as_number(given: float | str, option: str) -> float:
 
 
 def _class_code(response: Column, given: float | str, option: str) -> int:
+    """The position of a class that was given for an option."""
     name = given if isinstance(given, str) else str(given).removesuffix(".0")
     if name not in response.levels:
         raise InputError(

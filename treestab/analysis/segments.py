@@ -47,6 +47,7 @@ class Intervals(NamedTuple):
 
 
 def segments(fitted: Fitted) -> tuple[Segment, ...]:
+    """The leaves from left to right, each with its size, relativity and interval."""
     tree, response = fitted.tree, fitted.data.response
     leaves = Frontier(fitted.training, fitted.placement.rows_of(tree.leaves))
     totals = leaves.sets.sum(leaves.cases.target * leaves.cases.weights()).T

@@ -79,6 +79,7 @@ class Describer:
         return cls(data, forest.rules, forest.orders, forest.upper_takes_equal)
 
     def split(self, rule: int, unseen_go_left: bool, loss: float) -> Split:
+        """One rule in terms of the columns' names, values and levels."""
         rules, unseen = self.rules, LEFT if unseen_go_left else RIGHT
         column = self.data.predictors[rules.column[rule]]
         threshold, between, left, right = None, None, None, ()
@@ -94,12 +95,10 @@ class Describer:
                 between = float(rules.below[rule]), float(rules.above[rule])
         if column.kind == "ordered" and threshold is not None:
             count = int(np.ceil(threshold) if self.upper_takes_equal else np.floor(threshold) + 1)
-            threshold, between, left, right = (
-                None,
-                None,
-                column.levels[:count],
-                column.levels[count:],
-            )
+            threshold = None
+            between = None
+            left = column.levels[:count]
+            right = column.levels[count:]
         return Split(
             column=column.name,
             threshold=threshold,
@@ -116,6 +115,7 @@ class Describer:
 
 
 def split_at(data: Dataset, forest: Forest, node: int) -> Split | None:
+    """A node's split with its surrogates, or None at a leaf."""
     if (rule := int(forest.nodes.rule[node])) == NONE:
         return None
     unseen, loss = int(forest.unseen_side(np.array(node))), float(forest.split_loss(np.array(node)))

@@ -167,6 +167,7 @@ class TreeView:
         )
 
     def node(self, index: int) -> Node:
+        """The node at this position in `nodes`, with its margins and its effect."""
         tree, margins, leaf = self.structure, self._margins, self._as_leaf(index)
         if (split := self.split(index)) is None:
             return leaf
@@ -200,6 +201,7 @@ class TreeView:
 
 
 def _near_pruning(fitted: Fitted) -> Bools:
+    """By node: whether slightly stricter limits on the tree's size would remove its split."""
     tree, grown = fitted.tree, fitted.growth.nodes
     stricter = Tree(fitted.growth.pruned(NEAR_PRUNING))
     near = ~np.isin(tree.in_forest, stricter.in_forest[stricter.splits])

@@ -19,6 +19,7 @@ CELLS_AT_ONCE = 1 << 20
 
 
 def is_material(moved: Ints | Floats, smaller_child: Ints) -> Bools:
+    """Whether so many rows changing sides is a flip: a fifth of the smaller child, or more."""
     return np.asarray(5 * moved >= smaller_child)
 
 
@@ -179,6 +180,7 @@ def shifts(original: Tree, forest: Forest, overlap: Overlap) -> Shifts:
     largest, relative, squares = np.zeros((3, len(nodes)))
 
     def add(node: Ints, cells: Cells) -> None:
+        """Count the rows of these cells, each of which ends at the node beside it."""
         before, after = original.nodes.value[cells.leaf], nodes.value[node]
         after[cells.count == 0] = before[cells.count == 0]  # its one row was omitted
         shift = distance(before, after)

@@ -102,6 +102,7 @@ class Overlap:
         return before[1] - before[0], before[2] - before[1]
 
     def cell_counts(self, nodes: Ints) -> Ints:
+        """How many cells each of these nodes has."""
         return self._by_set.counts[self._set_of_node[nodes]]
 
     def cells(self, nodes: Ints) -> Cells:

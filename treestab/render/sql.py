@@ -34,10 +34,8 @@ def to_sql(result: Result) -> str:
         if node.rule is None:
             whens.append((tests, node.value))
             continue
-        rule, (left, right) = (
-            _Tests(node.rule, columns, tree.model.upper_takes_equal),
-            node.children,
-        )
+        rule = _Tests(node.rule, columns, tree.model.upper_takes_equal)
+        (left, right) = node.children
         if node.rule.unseen == "stays":
             whens.append(([*tests, rule.stays()], node.value))
         left_turns |= {left: [*tests, rule.goes_left()], right: tests}

@@ -47,6 +47,7 @@ class Followed:
         )
 
     def columns_of(self, counterparts: Ints) -> Ints:
+        """The column on which each counterpart splits, or NONE."""
         return np.append(self.column, NONE)[counterparts]
 
     def children_of(self, counterparts: Ints) -> Ints:

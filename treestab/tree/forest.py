@@ -61,6 +61,7 @@ class Nodes(Summary):
         self.right[parents] = self.left[parents] + len(parents)
 
     def unlink(self, nodes: Ints | Bools) -> None:
+        """Make these nodes leaves. Their children stay in the table, out of reach."""
         self.rule[nodes] = self.left[nodes] = self.right[nodes] = NONE
 
     def splits_from_the_bottom(self) -> Sequence[Ints]:
@@ -91,6 +92,7 @@ class Forest:
         return np.where(fixed == BY_SIZE, by_size, fixed)
 
     def unseen_go_left(self, nodes: Ints) -> Bools:
+        """Whether `unseen_side` is the left."""
         return np.asarray(self.unseen_side(nodes) == LEFT)
 
     def own_copy(self, rule: Ints, orderings: Orderings) -> tuple[Rules, LevelOrders]:
@@ -102,6 +104,7 @@ class Forest:
         return rules, orders
 
     def split_loss(self, nodes: Ints) -> Floats:
+        """The loss of each of these splits: that of its two children together."""
         loss = self.nodes.loss
         return loss[self.nodes.left[nodes]] + loss[self.nodes.right[nodes]]
 

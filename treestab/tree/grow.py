@@ -84,6 +84,7 @@ class Growth:
         return self._finished(training, nodes, Stopping.set_by(training, roots))
 
     def _finished(self, training: Training, nodes: Nodes, stopping: Stopping) -> Forest:
+        """Undo the splits that fall short of --min-gain, and then prune. `nodes` is changed."""
         protected = np.append(self.protected, False)[nodes.rule]
         nodes.unlink(~(protected | clears(nodes.gain, nodes.loss, stopping.min_gain[nodes.tree])))
         forest = finish(training, nodes, np.arange(len(stopping)), stopping, self.rules, protected)

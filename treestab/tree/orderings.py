@@ -72,6 +72,7 @@ class Orderings:
 
     @property
     def padding_row(self) -> int:
+        """The row after the last, which fills the spare slots of a scan."""
         return int(self.codes.shape[1]) - 1
 
     def offset(self, orderings: Ints) -> Ints:
@@ -96,6 +97,8 @@ class Orderings:
 
 
 class _Plan(NamedTuple):
+    """One ordering, before they are all put into arrays."""
+
     column: int
     direction: Floats
     missing_first: bool = False

@@ -21,6 +21,7 @@ class Stopping(Columnar):
 
     @classmethod
     def set_by(cls, training: Training, roots: Summary) -> "Stopping":
+        """The limits of trees with these roots. Each is relative to its root's loss or weight."""
         model, loss = training.model, training.loss
         per_impurity = loss.impurity_scale * roots.weight
         # A gain must exceed --min-gain, but need only equal --min-decrease.
@@ -126,9 +127,7 @@ def _prune_by_price(
         worth = (own - below) / splits
         keep = clears(worth, own, price[level]) | protected[level]
         kept = level[keep]
-        complexity[kept], kept_loss[kept], kept_splits[kept] = (
-            worth[keep],
-            below[keep],
-            splits[keep],
-        )
+        complexity[kept] = worth[keep]
+        kept_loss[kept] = below[keep]
+        kept_splits[kept] = splits[keep]
         nodes.unlink(level[~keep])

@@ -71,6 +71,7 @@ class Predictors:
         return cls(records.predictors, len(records), isinstance(records, Dataset))
 
     def take(self, rows: Ints) -> "Predictors":
+        """The same for some of the rows."""
         some = copy.copy(self)
         some.rows, some.cells = len(rows), self.cells.take(rows, axis=1)
         return some

@@ -38,6 +38,7 @@ class RowCounts:
 
     @cached_property
     def allowed(self) -> Bools:
+        """Whether each cut leaves --min-leaf rows on both sides."""
         return (self.left >= self.min_leaf) & (self.right >= self.min_leaf)
 
     @cached_property
@@ -69,6 +70,8 @@ class Term:
 
 
 class Scans(ABC):
+    """Some scans of one shape. A subclass says how the rows get into their slots."""
+
     shape: tuple[int, ...]
     rows: RowCounts
     is_boundary: Bools | None  # whether a cut parts two different values; None if every cut does
@@ -95,6 +98,7 @@ class Scans(ABC):
         return np.asarray(np.searchsorted(self._running_rows, overall, side="right"))
 
     def left_sums(self, term: Term) -> Floats:
+        """The sum on the left of each cut."""
         return np.cumsum(self.arrange(term.values), axis=-1)
 
     def both_sums(self, term: Term) -> tuple[Floats, Floats]:
@@ -219,6 +223,7 @@ class CountedScans(Scans):
         self.is_boundary[..., MISSING_FIRST] = False
 
     def _in_order(self, sums: Floats) -> Floats:
+        """From the histogram's bins to the slots."""
         return sums if self._bin_of_slot is None else sums.take(self._bin_of_slot)
 
     def arrange(self, per_row: Array) -> Floats:

@@ -20,6 +20,7 @@ class RowSets(Groups):
 
     @classmethod
     def single(cls, rows: Ints) -> "RowSets":
+        """One set."""
         return cls(rows, np.array([len(rows)]))
 
     @classmethod
@@ -30,6 +31,7 @@ class RowSets(Groups):
 
     @classmethod
     def concat(cls, parts: Sequence["RowSets"]) -> "RowSets":
+        """The sets of all the parts, without any `copies`."""
         return cls(
             np.concatenate([part.rows for part in parts]),
             np.concatenate([part.counts for part in parts]),
@@ -41,6 +43,7 @@ class RowSets(Groups):
         return cls(rows.take(Groups(counts).counting_from(starts)), counts)
 
     def take(self, sets: Ints) -> "RowSets":
+        """These sets, which may repeat."""
         counts = self.counts[sets]
         return self._entries(Groups(counts).counting_from(self.starts[sets]), counts)
 
@@ -72,5 +75,6 @@ class RowSets(Groups):
         )
 
     def _entries(self, entries: Ints, counts: Ints) -> "RowSets":
+        """New sets of these sizes, from these entries in turn."""
         copies = None if self.copies is None else self.copies.take(entries)
         return RowSets(self.rows.take(entries), counts, copies)

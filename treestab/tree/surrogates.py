@@ -49,6 +49,7 @@ def with_surrogates(
 
 
 def _best_few(training: Training, sets: RowSets, rules: Rules, votes: Floats) -> Surrogates:
+    """Each split's surrogates: the other columns that agree with it more than its majority does."""
     if not len(sets):
         nothing = np.zeros(0, dtype=np.intp)
         return Surrogates(rules, nothing, nothing > 0, np.zeros(0), nothing)

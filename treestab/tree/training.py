@@ -67,6 +67,7 @@ class Training:
         return bool(self.loss.by_sums) and not self.model.uses_surrogates
 
     def everything(self) -> RowSets:
+        """All the rows, as the one set that a root starts from."""
         return RowSets.single(np.arange(len(self)))
 
     def take(self, rows: Ints) -> "Training":

@@ -61,6 +61,7 @@ class Tree:
         return self.paths.index(name)
 
     def leaves_of(self, predictors: Predictors) -> Ints:
+        """The node at which each row ends."""
         return np.asarray(self.forest.leaves_of(predictors)[0])
 
 
@@ -75,4 +76,5 @@ class Placement:
         self.counts = running[tree.ends] - self._starts
 
     def rows_of(self, nodes: Ints) -> RowSets:
+        """The rows that reach each of these nodes, in the order of their leaves."""
         return RowSets.slices(self.by_leaf, self._starts[nodes], self.counts[nodes])

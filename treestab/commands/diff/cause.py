@@ -40,6 +40,7 @@ class Explanation:
 def explain(
     before: Fitted, after: Fitted, pool: Fitted, refresh: Refresh, step: Step
 ) -> Explanation:
+    """Score the old and the new split on both tables, and look for the rows that turned it."""
     sides = [(before, np.array([step.before])), (after, np.array([step.after]))]
     scores = [
         [table.loss_under(rows_of, split.tree.forest, node)[0] for table, rows_of in sides]

@@ -27,6 +27,7 @@ class Refresh:
 
     @classmethod
     def of(cls, old: Dataset, new: Dataset, by_id: bool) -> "Refresh":
+        """Match the two tables' rows, and pool them so that each version of a row is there once."""
         match = match_rows(old, new, by_id)
         extra = np.append(match.revised[1], match.added)
         new_rows = np.empty(len(new), dtype=np.intp)
@@ -39,6 +40,8 @@ class Refresh:
 
 
 def _pooled(old: Dataset, new: Dataset, extra: Ints) -> Dataset:
+    """The old rows, and then the `extra` rows of the new table."""
+
     def joined(first: Column, second: Column) -> Column:
         return replace(first, values=np.concatenate([first.values, second.values[extra]]))
 

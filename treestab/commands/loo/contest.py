@@ -93,6 +93,8 @@ def choose(survey: Survey, winners: Cuts, omissions: Omissions) -> Choices:
 
 
 class _Contest:
+    """The omissions of one visit, with how their nodes' winners fare without them."""
+
     def __init__(self, survey: Survey, winners: Cuts, omissions: Omissions) -> None:
         self.frontier = frontier = survey.frontier
         self._survey, self._winners, self._omissions = survey, winners, omissions
@@ -109,6 +111,7 @@ class _Contest:
             self.held.put(contested, scores)
 
     def first_aims(self) -> Floats:
+        """By omission: the winner's gain without the row, or less if it cannot spare that row."""
         return np.where(self.held.is_allowed, self.held.gain, SECOND_BEST * self.held.gain)
 
     def play(self, pending: Ints, aim: Floats) -> _Round:
@@ -130,10 +133,8 @@ class _Contest:
         found = [_reaching(np.arange(len(pending)), winner, held, floor)]
         if len(contenders):
             anchor = np.where(held.is_allowed & (aim >= held.gain), winner, NONE)
-            targets, which = (
-                Targets(floor, anchor, held.place),
-                np.arange(len(winners), first_moved),
-            )
+            targets = Targets(floor, anchor, held.place)
+            which = np.arange(len(winners), first_moved)
             for cut, omission in pairs_to_score(scorer, which, omissions, targets, self._slack):
                 scores = scorer.score(cut, omissions, omission)
                 found.append(_reaching(omission, cut, scores, floor))

@@ -68,6 +68,7 @@ def judge(
     worst = comparison.pairs.take(comparison.worst[changed])
 
     def per_tree(of_changed: Array, otherwise: int = 0) -> Array:
+        """Spread figures about the trees that changed over all the trees."""
         values = np.full(len(forest.roots), otherwise, dtype=of_changed.dtype)
         values[changed] = of_changed
         return values
@@ -105,6 +106,7 @@ def judge_rows(fitted: Fitted, forest: Forest, overlap: Overlap, rows: Ints) -> 
 
 
 def held_out_predictors(fitted: Fitted, rows: Ints) -> Predictors:
+    """The predictors of the omitted rows, to send each down its own tree."""
     return Predictors([column.take(rows) for column in fitted.data.predictors], len(rows))
 
 

@@ -46,6 +46,8 @@ class LevelMoves(Columnar):
 
 
 class Reordering(NamedTuple):
+    """What changes when omitted rows move their levels through a node's order."""
+
     moves: LevelMoves
     cuts: Cuts  # the new ones that are worth scoring
     cut: Ints  # pairs of a new cut and an omission that brings it about
@@ -180,9 +182,7 @@ class _NewCuts:
         """Each kept cut, with every move of its level that goes far enough to cross it."""
         group = self._group[kept]
         pairs = Groups(self._by_level.counts[group])
-        move, over = (
-            pairs.counting_from(self._by_level.starts[group]),
-            pairs.spread(self._over[kept]),
-        )
+        move = pairs.counting_from(self._by_level.starts[group])
+        over = pairs.spread(self._over[kept])
         crosses = (self._moves.old[move] <= over) != (self._moves.new[move] <= over)
         return pairs.owners()[crosses], move[crosses]

@@ -51,6 +51,7 @@ class LooResult(Result):
 
     @property
     def counts(self) -> dict[str, int]:
+        """How many omissions have each change as their worst."""
         counts = np.bincount(self.outcomes.change, minlength=len(CHANGES))
         return dict(zip(CHANGES, counts.tolist(), strict=True))
 
@@ -110,6 +111,7 @@ class LooResult(Result):
         return self.at.records if self.at else None
 
     def positions_of(self, omission: int) -> Ints:
+        """The rows that an omission leaves out, by position in the data."""
         if self.groups is None:
             return np.array([omission])
         return np.flatnonzero(self.omission_of_row == omission)
@@ -176,6 +178,7 @@ def loo(fitted: Fitted, top: int, to_verify: int, at: Records | None = None) -> 
     root_values = np.empty((omissions, fitted.tree.nodes.value.shape[1]))
 
     def watch(forest: Forest, omitted: Ints) -> None:
+        """Take what is needed from some finished trees, which are not kept."""
         root_values[omitted] = forest.nodes.value[forest.roots]
         if tracker:
             tracker.watch(forest, omitted)

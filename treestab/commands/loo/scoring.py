@@ -25,6 +25,7 @@ class Omissions(Columnar):
     min_gain: Floats  # in the tree without the row
 
     def by_node(self, frontier: Frontier) -> Groups:
+        """The run of omissions in each of the frontier's nodes, which may be empty."""
         return Groups(np.diff(np.searchsorted(self.node, np.arange(len(frontier) + 1))))
 
     def extremes(self, frontier: Frontier) -> Extremes:
@@ -72,6 +73,7 @@ class Scorer:
         self._lone_low = np.where(cuts.before != cuts.low, cuts.low, NONE)
 
     def _opposite(self, per_side: Array) -> Array:
+        """For each side, the figure of the other side of its cut."""
         return np.roll(per_side, len(self.cuts))
 
     def score(self, cut: Ints, omissions: Omissions, omission: Ints) -> Scores:

@@ -37,6 +37,7 @@ class Demands(Columnar):
 
     @classmethod
     def of_unused(cls, depth: Ints, counterpart: Ints) -> "Demands":
+        """For nodes that no tree uses yet."""
         min_gain, leaf_price = np.full((2, len(depth)), np.inf)
         return cls(depth, min_gain, leaf_price, counterpart)
 

@@ -99,11 +99,9 @@ class _Tiers:
 
     def may_overtake(self, cut: Ints, tier: Ints, slack: Floats) -> Bools:
         """For pairs of a cut and a tier: whether omitting a row could put it before the winner."""
-        scorer, cuts, loss = (
-            self._scorer,
-            self._scorer.cuts,
-            self._scorer.frontier.training.loss.by_sums,
-        )
+        scorer = self._scorer
+        cuts = self._scorer.cuts
+        loss = self._scorer.frontier.training.loss.by_sums
         assert loss
         winner, zone = self._winner.take(tier), self._zone.take(tier)
         margin = cuts.gain.take(winner) - cuts.gain.take(cut) - slack.take(cuts.node.take(cut))
@@ -131,10 +129,8 @@ def _zones(scorer: Scorer, contenders: Ints, targets: Targets) -> Ints:
     near = np.append(
         anchors, contenders[cuts.ordering[contenders] == ordering[cuts.node[contenders]]]
     )
-    lowest, highest = (
-        np.full(len(ordering), np.iinfo(np.int32).max),
-        np.zeros(len(ordering), dtype=int),
-    )
+    lowest = np.full(len(ordering), np.iinfo(np.int32).max)
+    highest = np.zeros(len(ordering), dtype=int)
     np.minimum.at(lowest, cuts.node[near], cuts.low[near])
     np.maximum.at(highest, cuts.node[near], cuts.low[near])
     zone = np.zeros(len(winner), dtype=np.int8)

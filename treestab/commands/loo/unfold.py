@@ -26,6 +26,8 @@ OWN = NONE  # in place of a shared node: the tree's own node at that depth
 
 
 class Unfolded(NamedTuple):
+    """Some finished trees, ready to be compared with the original."""
+
     forest: Forest
     overlap: Overlap
     is_full: Bools  # whether each tree had --max-leaves leaves before pruning
@@ -41,6 +43,8 @@ class _Level(NamedTuple):
 
 
 class Unfolding:
+    """Works out once what all the trees can share. `forest_of` then gives any of them."""
+
     def __init__(self, original: Tree, trees: Trees, waves: Waves) -> None:
         self._trees, self._waves, self._grown = trees, waves, waves.nodes
         self._overlap = Overlap(original, waves.cells, len(waves.nodes))

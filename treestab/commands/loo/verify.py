@@ -54,6 +54,8 @@ def verify(fitted: Fitted, outcomes: Outcomes, describer: Describer, rows: Ints)
 
 
 def _splits(rules: Ints, describer: Describer) -> Array:
+    """Each rule as a Split, or None, so that the rules of two forests can be compared."""
+
     def described(rule: int) -> Split | None:
         return None if rule == NONE else describer.split(rule, False, 0)
 

@@ -42,6 +42,8 @@ class Visit(NamedTuple):
 
 
 class _Own(NamedTuple):
+    """The own nodes of the trees that wait at a wave's nodes."""
+
     nodes: OwnNodes  # all leaves so far
     row: Ints  # by own node: the one that it lacks
     contested: Ints  # those of them that may split,
@@ -145,6 +147,7 @@ class _Children:
         self.demands = Demands.of_unused(wave.demands.depth[parent] + is_child, counterpart)
 
     def _child(self, cut: Ints, is_left: Bools | bool) -> Ints:
+        """The position, among the children, of one side of each cut."""
         return np.asarray(self._left_of_cut[cut] + np.where(is_left, 0, self._used))
 
     def link_whole(self, nodes: Nodes, demands: Demands) -> None:

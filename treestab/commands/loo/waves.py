@@ -52,10 +52,8 @@ class Waves:
 
         ids, nodes, prices, cells, rules = zip(*self._found, strict=True)
         by_id, self._found = np.argsort(np.concatenate(ids)), []
-        self.nodes, self.leaf_prices = (
-            Nodes.concat(nodes).take(by_id),
-            np.concatenate(prices)[by_id],
-        )
+        self.nodes = Nodes.concat(nodes).take(by_id)
+        self.leaf_prices = np.concatenate(prices)[by_id]
         self.cells, self.rules = Cells.concat(cells), Rules.concat(rules)
 
     def _shared_out(self, wave: Wave) -> list[Wave]:
@@ -120,4 +118,5 @@ class Waves:
         return np.flatnonzero(twin == itself), (np.cumsum(twin == itself) - 1)[twin]
 
     def _fingerprint(self, sets: RowSets) -> Ints:
+        """A hash of each set's rows."""
         return sets.sum(self._fingerprints.take(sets.rows))

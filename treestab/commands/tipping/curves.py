@@ -21,6 +21,8 @@ NO_LIMIT = np.iinfo(np.int32).max
 
 @dataclass(frozen=True, eq=False)
 class Sides(Columnar):
+    """One entry for each side of each candidate."""
+
     ordering: Ints
     lowest: Ints  # the places of the rows that it holds
     highest: Ints

@@ -64,6 +64,8 @@ NO_LEAST_GAIN = LeastGain(-1.0, 0.0, 0.0)
 
 
 class Crossing(NamedTuple):
+    """Where a target's line first rises above all the others."""
+
     t: float  # infinite if no target ever wins
     leader: int  # the line that led until then
 

@@ -25,6 +25,8 @@ LEVELS_TO_ENUMERATE = 14
 
 @dataclass(frozen=True)
 class Guarantee:
+    """How far every response may be revised at once with no change to the partition."""
+
     radius: float
     exact: bool  # otherwise a proved lower bound
 
@@ -81,10 +83,8 @@ def _for_levels(terms: NodeTerms, lines: LevelLines) -> float:
         left, right = lines.cuts()
         best = int(np.abs(terms.partitions(left, right).root_gain).argmax())
         moved = sums * np.where(np.arange(count) <= best, -1, 1)
-        left, right = (
-            np.hstack([left, left[:, [best]] + moved]),
-            np.hstack([right, right[:, [best]] - moved]),
-        )
+        left = np.hstack([left, left[:, [best]] + moved])
+        right = np.hstack([right, right[:, [best]] - moved])
         filled = (left[ROWS] > 0) & (right[ROWS] > 0)
         others = terms.partitions(left[:, filled], right[:, filled])
         gap = abs(terms.winner.root_gain[0]) - np.abs(others.root_gain[others.moved > 0]).max()

@@ -22,6 +22,8 @@ ALONE = np.array([-np.inf, -np.inf, np.inf, np.inf])  # a row on its own adds no
 
 
 class MedianCurves(Curves):
+    """A side's merit is its lead over the winner, less what the revision adds to its loss."""
+
     def __init__(self, probe: Probe) -> None:
         super().__init__(probe)
         frontier, orderings = probe.challenge.frontier, probe.fitted.training.orderings
@@ -80,6 +82,7 @@ class MedianCurves(Curves):
         return direction * self._winner[near, on_left], direction * self._middle[far]
 
     def _may_lead(self, start: float, end: Floats, weight: float) -> Bools:
+        """By side: whether catching up from `start` to its `end` could close its margin."""
         slack = self.probe.challenge.tolerance[0]
         return np.asarray(self._margin <= 2 * weight * np.maximum(end - start, 0) + slack)
 

@@ -28,6 +28,8 @@ ROUNDS = 12
 
 @dataclass(frozen=True, eq=False)
 class Omission:
+    """Rows that tip the split when they are all left out."""
+
     positions: Ints
     minimal: bool  # proved; otherwise the fewest are at most these
 
@@ -54,6 +56,7 @@ def fewest_omissions(probe: Probe) -> Omission | None:
 
 
 def _affordable_refits(probe: Probe) -> int:
+    """How many refits of the node each part of the search may make."""
     cells = len(probe) * (len(probe.fitted.training.orderings) + 10) * probe.cell_cost
     return int(CELLS / cells)
 
@@ -78,6 +81,7 @@ def rival_sides(probe: Probe) -> list[Bools]:
     challenge, training = probe.challenge, probe.fitted.training
 
     def best_targets(candidates: Candidates) -> Cuts:
+        """The best cuts of each scan that would count as tipping the split."""
         moved, chosen = challenge.moved(candidates), np.zeros(candidates.gain.shape, dtype=bool)
         # Omitting rows shrinks the difference, so some rivals need room to spare.
         for scan, ordering in enumerate(candidates.ordering):
@@ -110,10 +114,12 @@ def support_for_leader(probe: Probe, leader: Bools, rival: Bools, rows: Ints) ->
 
 
 def _against_rivals(probe: Probe, refits: int) -> Ints | None:
+    """The smallest set found by favouring each likely rival in turn, or None."""
     everyone = np.arange(len(probe))
     rivals = [*rival_sides(probe), np.ones(len(everyone), dtype=bool)]  # the last is not splitting
 
     def estimate(rival: Bools) -> int:
+        """About how many rows must go for this rival to lead."""
         return len(_enough_to_close(support_for_leader(probe, probe.goes_left, rival, everyone), 1))
 
     estimates = np.array(list(in_parallel(estimate, rivals)))

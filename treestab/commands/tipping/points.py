@@ -30,6 +30,8 @@ PAST = (1e-3, 1e-5, 1e-7, 1e-9, 1e-1, 0)
 
 @dataclass(frozen=True)
 class Tip:
+    """The value of one row's response at which the split tips."""
+
     at: float
     split: Split | None  # None where the split vanishes
     past: float  # a round value just beyond, confirmed by a refit
@@ -39,6 +41,8 @@ class Tip:
 
 @dataclass(frozen=True)
 class TippingRow:
+    """A row, with its nearest tipping point in each direction."""
+
     position: int
     row: int
     value: float
@@ -47,6 +51,7 @@ class TippingRow:
 
     @property
     def nearest(self) -> Tip | None:
+        """The nearer of the two points."""
         tips = [tip for tip in (self.down, self.up) if tip]
         return min(tips, key=lambda tip: abs(tip.at - self.value), default=None)
 
@@ -56,6 +61,8 @@ class TippingRow:
 
 
 class Found(NamedTuple):
+    """The outcome of a search for tipping points."""
+
     rows: list[TippingRow]  # nearest first
     is_nearest: bool  # otherwise the refits ran out, and nearer points may exist
 
@@ -123,6 +130,7 @@ class Points:
         return Found(rows, is_nearest if only is None else is_complete)
 
     def _brackets(self, is_asked: Bools) -> Brackets:
+        """Brackets that know nothing yet, with room only where it is asked for."""
         room = self._traced_room * is_asked
         return Brackets(np.zeros(room.shape), np.full(room.shape, np.inf), room)
 

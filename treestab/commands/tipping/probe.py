@@ -33,10 +33,8 @@ class Probe:
 
     def __init__(self, fitted: Fitted, node: int, to: str) -> None:
         self.to, self.positions = to, np.sort(fitted.placement.rows_of(np.array([node])).rows)
-        data, self.whole_tree = (
-            fitted.data.take(self.positions),
-            _at_node(fitted, node, self.positions),
-        )
+        data = fitted.data.take(self.positions)
+        self.whole_tree = _at_node(fitted, node, self.positions)
         model = self.whole_tree.model
         has_gaps = bool(self.whole_tree.orderings.skips_gaps.any())
         if not has_gaps:  # every rule can place every row, so no surrogate is needed
@@ -172,9 +170,11 @@ class Probe:
         return self.refit(self._without(omitted))[0]
 
     def split_without(self, omitted: Ints) -> Split | None:
+        """The node's split, refitted without these rows."""
         return split_at(self.fitted.data, self.refit(self._without(omitted[None]))[1], 0)
 
     def _without(self, omitted: Ints) -> RowSets:
+        """From the rows that each refit omits (refits, rows), to the sets that remain."""
         is_kept = np.ones((len(omitted), len(self)), dtype=bool)
         np.put_along_axis(is_kept, omitted, False, axis=1)
         return RowSets.where(is_kept)

@@ -20,6 +20,8 @@ from treestab.options.tipping import Tipping
 
 @dataclass(frozen=True)
 class Omit:
+    """The fewest rows that were found to tip the split by their absence, and its successor."""
+
     positions: tuple[int, ...]
     rows: tuple[int, ...]
     minimal: bool
@@ -28,6 +30,8 @@ class Omit:
 
 @dataclass(frozen=True, eq=False)
 class TippingResult(Result):
+    """What it takes to tip one split: by revising a response, or by omitting rows."""
+
     command = "tipping"
 
     tree: TreeView
@@ -92,6 +96,7 @@ def _lowest(asked: Tipping, responses: Floats) -> float | None:
 
 
 def _omit(probe: Probe) -> Omit | None:
+    """The fewest omissions, in terms of the whole table's rows."""
     if (found := fewest_omissions(probe)) is None:
         return None
     positions, rows = probe.positions[found.positions], probe.fitted.data.rows[found.positions]

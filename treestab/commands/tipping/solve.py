@@ -41,10 +41,8 @@ class Solver:
         self._weight, self._room = terms.by_row[WEIGHT], room
         self._on_left, self._winner_ordering = probe.goes_left, probe.ordering
         # The winner's line: where it starts, and its slope for a row on its right and on its left.
-        self._value, sign = (
-            abs(float(terms.winner.root_gain[0])),
-            np.sign(terms.winner.root_gain[0]),
-        )
+        self._value = abs(float(terms.winner.root_gain[0]))
+        sign = np.sign(terms.winner.root_gain[0])
         self._slopes = sign * np.append(terms.winner.slope_right, terms.winner.slope_left)
         self._share = probe.fitted.model.min_gain + TIE
         self._loss = float(probe.challenge.frontier.summary.loss[0])

@@ -34,6 +34,8 @@ class _Sums(Columnar):
 
 
 class SumCurves(Curves):
+    """With `winner_only`, nothing but `winner_after` may be asked, and no ordering is scanned."""
+
     def __init__(self, probe: Probe, loss: MeanLoss, winner_only: bool = False) -> None:
         super().__init__(probe)
         self._loss, self.is_exact, frontier = loss, True, probe.challenge.frontier
@@ -98,14 +100,17 @@ class SumCurves(Curves):
         return sides.take(is_allowed), sums.take(is_allowed)
 
     def _admitted_score(self, sums: Floats | list[Floats]) -> Floats:
+        """The score, or -inf for a side that the loss does not allow to be a child."""
         admitted, score = self._loss.admits(sums), self._loss.score(sums)
         return score if admitted is None else np.where(admitted, score, -np.inf)
 
     @staticmethod
     def _revised(sums: Floats, amount: Floats | float) -> list[Floats]:
+        """The sums after a revision, which leaves the weight alone."""
         return [sums[0], *(term + amount for term in sums[1:])]
 
     def _is_candidate(self, sides: Ints | slice, amount: Floats | float) -> Bools:
+        """Whether each side's cut exists, given where the amount has moved its level."""
         return (self._sums.least_amount[sides] <= amount) & (
             amount <= self._sums.most_amount[sides]
         )
@@ -161,7 +166,10 @@ class SumCurves(Curves):
         return np.asarray(np.where(self.probe.goes_left, by_side[1], by_side[0]))
 
     def safe_distances(self, direction: int, room: Floats, enough: int) -> Floats:
+        """Go outwards a stretch at a time, until a target's chord meets each row's floor."""
+
         def best_target(amount: float) -> Floats:
+            """By row: the highest merit of a target, after revising it by this amount."""
             merit = self._after(direction * amount)[0]
             return self.most_by_row(np.where(self.sides.is_target, merit, -np.inf))
 
@@ -175,10 +183,8 @@ class SumCurves(Curves):
             with np.errstate(invalid="ignore"):
                 behind, ahead = floor[0, rows] - at_start[rows], at_end[rows] - floor[1, rows]
                 share = np.nan_to_num(ratio(np.maximum(behind, 0), behind + ahead), posinf=0)
-            safe[rows], is_open[rows] = (
-                (start + (end - start) * share) / self._per_change[rows],
-                False,
-            )
+            safe[rows] = (start + (end - start) * share) / self._per_change[rows]
+            is_open[rows] = False
 
             distance = end / self._per_change
             leads = np.flatnonzero((at_end > self._after(direction * end)[1]) & (distance <= room))
@@ -190,14 +196,13 @@ class SumCurves(Curves):
         return safe
 
     def _contenders(self, rows: Ints, changes: Floats) -> Iterator[tuple[Ints, Ints]]:
+        """Revisions in one stretch go together, with the sides that reach their floor."""
         size = np.maximum(np.abs(changes) * self._per_change[rows] / self._finest, 1)
         key = 2 * np.ceil(np.log2(size)).astype(np.intp) + (changes > 0)
         for each in np.unique(key).tolist():
-            revisions, direction, stretch = (
-                np.flatnonzero(key == each),
-                2 * (each % 2) - 1,
-                each // 2,
-            )
+            revisions = np.flatnonzero(key == each)
+            direction = 2 * (each % 2) - 1
+            stretch = each // 2
             floors = self._floor(direction, stretch)[:, rows[revisions]].min(axis=1)
             at_start, at_end = (self._after(direction * end)[0] for end in self._ends(stretch))
             yield revisions, np.flatnonzero((at_start >= floors[0]) | (at_end >= floors[1]))

@@ -28,6 +28,8 @@ class Trials(NamedTuple):
 
 
 class Pace(NamedTuple):
+    """How a trace steps outwards, and how many trials it may make."""
+
     finest: float  # the first step
     far_out: float  # beyond this distance, each step doubles it
     growth: float  # until then, each step adds at most this share
@@ -93,10 +95,8 @@ class _Tracer:
 
     def is_open(self, chosen: Ints) -> Bools:
         """Whether there is still something to learn between each one's ends."""
-        near, limit = (
-            self._near[chosen],
-            np.minimum(self._far[chosen], self._brackets.cutoff(self._top)),
-        )
+        near = self._near[chosen]
+        limit = np.minimum(self._far[chosen], self._brackets.cutoff(self._top))
         is_narrow = near >= limit * (1 - PRECISION) - PRECISION * self._pace.finest
         return np.asarray((near < self._room[chosen]) & ~is_narrow)
 

@@ -93,6 +93,7 @@ class FoldGrower:
         return list(self._each_family(chosen))
 
     def _each_family(self, chosen: Ints) -> Iterator[FoldTrees]:
+        """For these folds, grow the loosest model of each family, and prune it into the others."""
         is_held_out = self.folds.fold_of_row == chosen[:, None]
         sets = RowSets.where(~is_held_out)
         tree_of_row, held_out = np.nonzero(is_held_out)

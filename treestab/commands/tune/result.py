@@ -128,6 +128,7 @@ def _judge(
     tuning: Tuning,
     plan: Plan,
 ) -> TuneResult:
+    """Cross-validate the plan's trials, and pick the best and the ones to recommend."""
     models = [each.model for each in plan.trials]
     trees = CrossValidation(training, predictors, folds, [*models, replace(models[0], max_depth=0)])
     weights, by_one_leaf = training.cases.weights(), trees.held_out(len(models)).losses

@@ -48,6 +48,7 @@ class _Defence:
         self.contests: dict[str, Contest] = {}
 
     def decide(self, frontier: Frontier, depth: int, best: Splits, is_enough: Bools) -> Splits:
+        """Keep each approved split unless its challenger leads by enough; see `Guide`."""
         if (self._incumbents == NONE).all():
             return best.take(frontier, is_enough)
         sets, incumbent = frontier.sets, self._incumbent(frontier)
@@ -89,6 +90,7 @@ class _Defence:
         return splits
 
     def _incumbent(self, frontier: Frontier) -> Partition:
+        """How the approved splits divide today's rows in the frontier's nodes."""
         is_split = np.append(self._approved.nodes.is_split, False)  # the last is for NONE
         nodes = np.flatnonzero(is_split[self._incumbents])
         sets = frontier.sets.some(nodes)
@@ -141,6 +143,7 @@ class _Defence:
         incumbent: Partition,
         lead: Floats,
     ) -> None:
+        """Keep each approved node's challenger and its lead, for the result to show."""
         training, sets = frontier.training, frontier.sets
         crossed = sets.sum(1 * (challenger.goes_left != incumbent.goes_left))
         describer = Describer(
@@ -157,6 +160,7 @@ class _Defence:
 
 
 def _challenger(frontier: Frontier, best: Splits) -> tuple[Partition, Surrogates | None]:
+    """How the search's own splits divide the rows, with any surrogates that they use."""
     training = frontier.training
     goes_left, stays, surrogates = best.goes_left, np.zeros_like(best.goes_left), None
     if training.model.uses_surrogates:

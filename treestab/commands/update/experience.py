@@ -59,6 +59,7 @@ class Experience:
         self.refitted = self._refitted()
 
     def _refitted(self) -> Tree:
+        """The approved splits with today's values. A node that no row reaches keeps its own."""
         approved, counts = self._approved, self._placement.counts
         weight, loss = np.zeros((2, len(approved)))
         value, reached = approved.nodes.value.copy(), np.flatnonzero(counts)
@@ -72,6 +73,7 @@ class Experience:
         return Tree(replace(approved.forest, nodes=nodes))
 
     def leaves(self) -> tuple[LeafExperience, ...]:
+        """Actual against expected, for each approved leaf."""
         tree, response = self._approved, self._data.response
         reached = tree.leaves[self._placement.counts[tree.leaves] > 0]
         today = Frontier(self._training, self._placement.rows_of(reached))

@@ -63,6 +63,7 @@ class Disturbance:
     def of(
         cls, approved: Tree, steps: tuple[Step, ...], rows: Predictions, weights: Floats
     ) -> "Disturbance":
+        """How much a later tree, reached by these steps, departs from the approved one."""
         is_split = approved.nodes.is_split
         standing = sum(
             step.change in ("same", "relabel") for step in steps if is_split[step.before]
@@ -123,6 +124,7 @@ class UpdateResult(TreeDiff, TreeResult):
 
 
 def update(approved: SavedTree, today: Dataset, keep: float) -> UpdateResult:
+    """Defend the approved tree on today's rows, and set the outcome beside a plain refit."""
     data = _with_levels_of(approved.columns, today)
     plain = Fitted.of(data, approved.model)
     before = SavedView(approved.structure(data, plain.training.orders), data)
@@ -182,6 +184,7 @@ def _limits_passed(tree: Tree, model: Model) -> Iterator[str]:
 def _approved_splits(
     before: TreeView, changes: dict[str, str], contests: dict[str, Contest], experience: Experience
 ) -> Iterator[ApprovedSplit]:
+    """What became of each approved split. Both dictionaries are by path."""
     for index, today in zip(before.structure.splits.tolist(), experience.splits(), strict=True):
         path, split = before.structure.paths[index], before.split(index)
         assert split

@@ -171,11 +171,9 @@ def resampling(result: ResampleResult) -> Iterator[Picture]:
         yield Picture(caption, chart.finish(caption, legend))
 
     order = _evenly(np.lexsort([result.band.sum(axis=0), result.predictions]), MOST_BANDS)
-    places, predictions, band = (
-        np.linspace(0, 100, len(order)),
-        result.predictions[order],
-        result.band[:, order],
-    )
+    places = np.linspace(0, 100, len(order))
+    predictions = result.predictions[order]
+    band = result.band[:, order]
     data = result.data
     per = f" per unit of {data.exposure.name}" if data.exposure else ""
     title = (

@@ -104,10 +104,8 @@ def flow(result: TreeDiff) -> Picture:
         for leaf in sorted(set(leaves.tolist()), key=lambda leaf: (leaf == OTHERS, leaf)):
             own = np.flatnonzero(leaves == leaf)
             own, start = own[np.lexsort([across[own], across[own] == OTHERS])], y
-            tops[own], y = (
-                y + unit * (np.cumsum(counts[own]) - counts[own]),
-                y + unit * counts[own].sum(),
-            )
+            tops[own] = y + unit * (np.cumsum(counts[own]) - counts[own])
+            y = y + unit * counts[own].sum()
             node = None if leaf == OTHERS else tree.node(leaf)
             label = (
                 f"{short(node.path, 8)}: {short(values(node.value), 13)}"
@@ -125,10 +123,8 @@ def flow(result: TreeDiff) -> Picture:
             y += gap
         return tops
 
-    starts, ends = (
-        stack(result.before, old, new, left, "end"),
-        stack(result.after, new, old, right, "start"),
-    )
+    starts = stack(result.before, old, new, left, "end")
+    ends = stack(result.after, new, old, right, "start")
     is_main = (counts == [counts[old == leaf].max() for leaf in old]) & (
         counts == [counts[new == leaf].max() for leaf in new]
     )

@@ -25,6 +25,7 @@ def needs_of(model: Model) -> Needs:
 
 
 def default_loss(has_classes: bool, has_exposure: bool) -> str:
+    """The loss for a model that names none."""
     if has_exposure:
         return "poisson"
     return "gini" if has_classes else "squared"

@@ -28,6 +28,8 @@ WEIGHT_RANGE = 1e9
 
 
 class Absolute(Loss):
+    """It has no sums to subtract from, so every side's median is found from its rows."""
+
     predicts_median = True
     words = Words(
         name="absolute loss",
@@ -67,11 +69,9 @@ class Absolute(Loss):
         return rest, weight >= CANCELLATION * whole.weight
 
     def level_keys(self, cases: Cases, levels: Histogram, omitted: Ints) -> LevelKeys:
-        level, counts, shape = (
-            levels.bin_of_row.ravel(),
-            levels.counts.ravel(),
-            levels.bin_of_row.shape,
-        )
+        level = levels.bin_of_row.ravel()
+        counts = levels.counts.ravel()
+        shape = levels.bin_of_row.shape
         # The padding is a level of its own, which needs some weight to have a median.
         weight = None if cases.weight is None else np.where(cases.weight > 0, cases.weight, 1)
         cases = Cases(
@@ -86,6 +86,7 @@ class Absolute(Loss):
         return LevelKeys(keys, ranked.median_without(omitted)[0], share <= 1 - CANCELLATION)
 
     def gains(self, scans: Scans, statistics: PaddedStatistics, extremes: Extremes | None) -> Gains:
+        """One pass of `range_quantiles` gives the median and loss of both sides of every cut."""
         deviations, weight = statistics.terms[0].values, _weights(scans, statistics)
         left, right = scans.rows.left, scans.rows.right
         if statistics.weight:
@@ -126,10 +127,8 @@ def side_quantiles(
 
     The result is (leeways, sides), with the left sides first, measured from the node's median.
     """
-    sides, deviations = (
-        _sides(np.zeros_like(slots), slots, scans.shape[-1]),
-        statistics.terms[0].values,
-    )
+    sides = _sides(np.zeros_like(slots), slots, scans.shape[-1])
+    deviations = statistics.terms[0].values
     return range_quantiles(scans, deviations, _weights(scans, statistics), sides, leeway[:, None])[
         0
     ]
@@ -185,6 +184,7 @@ class _Ranked:
         group, share = self._owner[own], self._share[own]
 
         def find(side: int) -> Ints:
+            """The lower (-1) or upper (1) end of the range of medians."""
             below = self._find(group, (1 - share) / 2, side)
             return np.where(below < own, below, self._find(group, (1 + share) / 2, side))
 

@@ -39,6 +39,7 @@ class Cases(NamedTuple):
         return Cases(self.target.take(rows, axis=1, mode="wrap"), weight)
 
     def weights(self) -> Floats:
+        """(rows,), with the ones written out."""
         return np.ones(self.target.shape[1]) if self.weight is None else self.weight
 
 
@@ -129,6 +130,8 @@ class Words(NamedTuple):
 
 
 class Loss(ABC):
+    """One object for a fit, which holds no rows. docs/architecture.md says how to add one."""
+
     words: Words
     predicts_classes = False
     predicts_median = False

@@ -26,6 +26,8 @@ SUMMED_ROUNDING = 1e-12  # of a node's expectation, in a sum over its rows
 
 
 class Deviance(MeanLoss):
+    """A subclass gives its `power`, and f as `_unit_saving`."""
+
     power: float
     lowest_response = 0.0
     sums_as_integers = False
@@ -35,6 +37,7 @@ class Deviance(MeanLoss):
         """f(r), for r that is not near 0."""
 
     def _terms(self, excess: Floats, amount: Floats) -> list[Floats]:
+        """What the search sums for this power, besides the expectation."""
         return [excess, amount]
 
     def _scale(self, mean: Floats) -> Floats:
@@ -59,6 +62,7 @@ class Deviance(MeanLoss):
         return scores
 
     def score(self, sums: Sums) -> Floats:
+        """`2 * expectation * f(r)`."""
         expectation, p = sums[0], self.power
         relative = ratio(sums[1], expectation)
         saving = self._unit_saving(relative, sums)
@@ -92,6 +96,7 @@ class Deviance(MeanLoss):
         return rest, is_precise
 
     def bound(self, gain: Floats, left: Sums, right: Sums, extremes: Extremes) -> Floats:
+        """The omitted row leaves one side, and the other keeps its score."""
         most_left, most_right = (
             self._most_after_omission(side[0], side[0], side[1], -side[1], extremes)
             for side in (left, right)
@@ -135,6 +140,7 @@ class Deviance(MeanLoss):
         return self._score_of(np.maximum(least, ratio(shortfall, furthest)), -shortfall)
 
     def _score_of(self, expectation: Floats, excess: Floats) -> Floats:
+        """The score of a side, rounded upwards, since this is for bounds."""
         amount = expectation * (1 - ROUNDING) + excess
         return self.score([expectation, *self._terms(excess, amount)])
 

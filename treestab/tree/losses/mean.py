@@ -62,6 +62,7 @@ class MeanLoss(Loss):
         return 1.0
 
     def gain(self, left: Sums, right: Sums) -> Floats:
+        """Of the cuts with these sums on their sides."""
         node = [one + other for one, other in zip(left, right, strict=True)]
         return np.asarray(self.score(left) + self.score(right) - self.score(node))
 
@@ -70,6 +71,7 @@ class MeanLoss(Loss):
         return float(self.score(levels).sum() - self.score(np.sum(levels, axis=1)[:, None])[0])
 
     def gains(self, scans: Scans, statistics: PaddedStatistics, extremes: Extremes | None) -> Gains:
+        """Accumulate each sum from both ends, and score both sides."""
         weights = (scans.rows.left, scans.rows.right)
         if statistics.weight:
             weights = scans.both_sums(statistics.weight)
@@ -85,6 +87,7 @@ class MeanLoss(Loss):
         return Gains(gain, bound, left, right, admitted)
 
     def without(self, fit: Summarised, entries: Ints, group: Ints) -> tuple[Summary, Bools]:
+        """Subtract each row from its group's sums."""
         whole, omitted = fit.summary.take(group), fit.cases.take(entries)
         weight, mean = omitted.weights(), whole.value.T
         rest_weight = whole.weight - weight
@@ -103,6 +106,7 @@ class MeanLoss(Loss):
         return np.vstack([weights, fit.groups.sum(terms)])
 
     def level_keys(self, cases: Cases, levels: Histogram, omitted: Ints) -> LevelKeys:
+        """A level's key is its mean."""
         amount = cases.target if cases.weight is None else cases.target * cases.weight
         amounts = levels.sums(amount).ravel()
         weights = (levels.counts if cases.weight is None else levels.sums(cases.weight)).ravel()

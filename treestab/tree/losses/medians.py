@@ -36,10 +36,8 @@ class BySteps(BinBounds):
         self, sums: Array, inside: Array, extremes: Extremes | None
     ) -> tuple[Floats, Floats]:
         by_direction = zip(_beyond(sums), _beyond(inside), self._lengths, strict=True)
-        left, loose = (
-            np.cumsum(sums.sum(axis=2), axis=-1)[:, :, None],
-            inside.sum(axis=2)[:, :, None],
-        )
+        left = np.cumsum(sums.sum(axis=2), axis=-1)[:, :, None]
+        loose = inside.sum(axis=2)[:, :, None]
         whole = left[..., -1:]
         slack = SUMMED_ROUNDING * whole
         heaviest = [0.0, extremes.heaviest[..., None]] if extremes else [0.0]

@@ -24,6 +24,8 @@ SKEW = 4  # residuals that go this many times as far one way as the other get a 
 
 
 class Squared(MeanLoss):
+    """A side whose residuals sum to S, with weight W, saves S^2 / W."""
+
     is_quadratic = True
     words = Words(
         name="squared loss",
@@ -115,6 +117,7 @@ class Squared(MeanLoss):
 
 
 def squared_norm(components: Sums) -> Floats:
+    """The sum of the squares of the components, over the first axis."""
     total = np.square(components[0])
     for component in components[1:]:
         total += np.square(component)
@@ -144,6 +147,7 @@ def _leverage(lighter: Floats, whole: Floats, extremes: Extremes) -> tuple[Float
     """
 
     def after_omission(weight: Floats) -> Floats:
+        """The least that can be left of this weight."""
         return np.maximum(weight - extremes.heaviest, extremes.lightest)
 
     rest = after_omission(lighter)

@@ -80,6 +80,7 @@ class Batch:
 
     @cached_property
     def _entry_of_slot(self) -> Ints:
+        """(nodes, width). The padding runs on into whichever entries come next."""
         return np.asarray(self.starts[:, None] + np.arange(self.width))
 
     @cached_property

@@ -50,6 +50,7 @@ class Candidates:
 
     @cached_property
     def valid(self) -> Bools:
+        """Whether each cut parts two values, and leaves two sides that may be children."""
         admitted, valid = self._gains.admitted, self._scans.valid()
         return self._by_scan(valid if admitted is None else valid & admitted)
 
@@ -147,6 +148,7 @@ class Candidates:
         )
 
     def _by_scan(self, per_cut: Array) -> Array:
+        """From what broadcasts to (orderings, nodes, slots), to (scans, slots)."""
         shape = self._scans.shape
         whole = per_cut if per_cut.shape == shape else np.broadcast_to(per_cut, shape)
         return whole.reshape(-1, shape[-1])
@@ -171,10 +173,8 @@ class Candidates:
                 codes, highest, batch.row_counts, has_repeats, missing_first, batch.copies
             )
         histogram = levels.histogram if levels else batch.histogram(orderings)
-        bin_of_slot, min_leaf = (
-            levels.bin_of_slot() if levels else None,
-            batch.training.model.min_leaf,
-        )
+        bin_of_slot = levels.bin_of_slot() if levels else None
+        min_leaf = batch.training.model.min_leaf
         return CountedScans(histogram, bin_of_slot, batch.sizes, min_leaf, missing_first)
 
     @cached_property

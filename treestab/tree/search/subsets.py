@@ -33,6 +33,7 @@ class SubsetScans(Scans):
         self.is_boundary = np.arange(self.shape[-1]) < 1 << levels - 1
 
     def _own(self, by_code: Floats) -> Floats:
+        """From sums by code, to sums for just the levels that each node has."""
         return np.where(self._is_own, np.take_along_axis(by_code, self._codes, axis=-1), 0)
 
     def arrange(self, per_row: Array) -> Floats:

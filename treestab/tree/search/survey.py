@@ -97,9 +97,11 @@ class Survey:
         return is_due
 
     def _could_win(self, is_bounded: Bools) -> Bools:
+        """Those whose bound reaches the best gain that their node has found so far."""
         return is_bounded & (self.gain >= (self._leading_gain - 2 * self._tolerance)[:, None])
 
     def _scan_each(self, is_wanted: Bools, extremes: Extremes | None) -> None:
+        """Make the scans that are marked (nodes, orderings), and note them."""
         each_scan(self.frontier, is_wanted, lambda found: self._note(found, extremes), extremes)
 
     def _note(self, candidates: Candidates, extremes: Extremes | None) -> None:
@@ -118,10 +120,8 @@ class Survey:
 
     def _has_candidates(self, nodes: Ints) -> Bools:
         """Whether each node has a valid cut, where a gain of 0 cannot tell."""
-        is_asked, found = (
-            np.zeros(self.gain.shape, dtype=bool),
-            np.zeros(len(self.gain), dtype=bool),
-        )
+        is_asked = np.zeros(self.gain.shape, dtype=bool)
+        found = np.zeros(len(self.gain), dtype=bool)
         is_asked[nodes] = True
 
         def note(candidates: Candidates) -> None:

@@ -19,6 +19,8 @@ from treestab.work import in_processes
 
 
 class GroupOutcomes(NamedTuple):
+    """What omitting each group does. A group's position is its omission's."""
+
     judged: Judged
     group_of_row: Ints
     names: tuple[str, ...]

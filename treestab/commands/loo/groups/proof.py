@@ -207,6 +207,7 @@ class Trial:
         return removed.reshape(-1, len(groups), bins)
 
     def _codes(self, ordering: int) -> Ints:
+        """The code of each of the node's rows."""
         return np.asarray(
             self._orderings.codes[self._orderings.source[ordering]][self._node.sets.rows]
         )

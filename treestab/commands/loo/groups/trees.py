@@ -30,6 +30,8 @@ class Shared(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """Groups whose trees are grown together."""
+
     groups: Ints
     shares: bool  # whether the original's root stands without each of them
 
