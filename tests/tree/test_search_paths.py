@@ -127,3 +127,26 @@ def test_huge_claims_in_either_direction_stay_within_each_cuts_bound(seed):
     found = candidates.Candidates(whole, np.array([[0]]))
     assert (found.bound[found.valid] + 1e-9 >= gain.max(axis=0)).all()
     assert screen_of(whole, 5).bounds(np.array([0]))[1, 0, 0] >= gain.max()
+
+
+@pytest.mark.parametrize("kind", ["smooth", "noise", "missing", "weights", "common values"])
+@pytest.mark.parametrize(("bits", "classes"), [(4, 3), (7, 2), (11, 5)])
+def test_the_screen_bounds_every_cut_under_entropy(kind, bits, classes):
+    frame = table(kind, 150, 5, bits)
+    frame["y"] = pd.qcut(frame["y"], classes, labels=False).astype(str).radd("class ")
+    frame.loc[7, "y"] = "class 0" if classes == 2 else "alone"
+    whole, each_omitted = whole_and_each_omitted(prepared(frame, "entropy"))
+    gain, bound = screen_of(whole, bits).bounds(np.arange(len(whole.training.orderings)))
+    assert (gain[:, 0] >= best_by_ordering(whole)).all()
+    assert (bound[:, 0] >= best_by_ordering(each_omitted)).all()
+
+
+@pytest.mark.parametrize("kind", ["smooth", "missing", "weights"])
+def test_screening_changes_nothing_under_entropy(kind, monkeypatch):
+    frame = table(kind, 1500, 8)
+    frame["y"] = pd.qcut(frame["y"], 3, labels=list("abc")).astype(str)
+    options = {"max_depth": 4, "weight": "w" if kind == "weights" else None, "loss": "entropy"}
+    monkeypatch.setattr(screen, "ROWS_PER_BIN", 2)
+    screened = findings(frame, options)
+    monkeypatch.setattr(screen, "FEWEST_ORDERINGS", np.inf)
+    assert_same(screened, findings(frame, options))

@@ -9,6 +9,8 @@ import numpy as np
 from treestab.arrays import Array, Bools, Floats, Ints
 from treestab.tree.losses.base import Extremes
 
+SUMMED_ROUNDING = 1e-10  # of a node's weight, in what is worked out from running sums
+
 
 class ScreenedRows(NamedTuple):
     """The rows of some nodes, padded with zeros: (nodes, width). Units are as in `Statistics`."""
@@ -17,6 +19,7 @@ class ScreenedRows(NamedTuple):
     first_terms: Floats
     per_weight: Floats  # the first term, per unit of weight
     lightest_leaf: Floats  # (nodes, 1): the least that a side may weigh
+    classes: Callable[[], Ints]  # for a loss that predicts them
 
 
 class BinBounds(ABC):

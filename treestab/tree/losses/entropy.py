@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treestab.arrays import Bools, Floats, Groups, Ints, ratio
+from treestab.arrays import Array, Bools, Floats, Groups, Ints, ratio
 from treestab.tree.losses.base import (
     CANCELLATION,
     Cases,
@@ -13,6 +13,7 @@ from treestab.tree.losses.base import (
     Sums,
     Words,
 )
+from treestab.tree.losses.bins import SUMMED_ROUNDING, BinBounds, ScreenedRows
 from treestab.tree.losses.mean import MeanLoss
 
 BIT = np.log(2)
@@ -72,6 +73,9 @@ class Entropy(MeanLoss):
                 )
         return np.asarray(gain + rise / BIT)
 
+    def bin_bounds(self, terms: int) -> "type[_ByClasses]":
+        return _ByClasses
+
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:
         with np.errstate(divide="ignore"):  # a class with no share has an infinite loss
             return np.asarray(-np.log2(np.maximum((target * prediction).sum(axis=0), 0)) + 0.0)
@@ -79,6 +83,30 @@ class Entropy(MeanLoss):
     def slope(self, target: Floats, prediction: Floats) -> Floats:
         impossible = (prediction <= 0) & (target > 0)
         return np.where(impossible, -np.inf, -ratio(target, prediction) / BIT)
+
+
+class _ByClasses(BinBounds):
+    """Adding a row never lowers a side's loss.
+
+    So no cut in a bin leaves less loss than there would be if the bin's rows were left out.
+    """
+
+    def __init__(self, rows: ScreenedRows) -> None:
+        self.kind_of_row, self.values = rows.classes(), np.asarray(rows.weights, dtype=float)
+        self.kinds = int(self.kind_of_row.max()) + 1
+
+    def bounds(
+        self, sums: Array, inside: Array, extremes: Extremes | None
+    ) -> tuple[Floats, Floats]:
+        through = np.cumsum(np.moveaxis(sums, 2, 0), axis=-1)  # (classes, orderings, nodes, bins)
+        whole, before = through[..., -1:], np.maximum(through - np.moveaxis(inside, 2, 0), 0)
+        weight = whole[:, 0].sum(axis=0)
+        gain = _entropy(whole) - _entropy(before) - _entropy(whole - through)
+        gain += SUMMED_ROUNDING * weight
+        if not extremes:
+            return gain, gain
+        # A row costs its side the most when it is alone in its class.
+        return gain, gain + _entropy(np.array([extremes.heaviest, weight]))
 
 
 def _entropy(classes: Floats) -> Floats:

@@ -10,10 +10,9 @@ import numpy as np
 
 from treestab.arrays import Array, Floats
 from treestab.tree.losses.base import Extremes
-from treestab.tree.losses.bins import BinBounds, ScreenedRows
+from treestab.tree.losses.bins import SUMMED_ROUNDING, BinBounds, ScreenedRows
 
 STEPS = 12  # in each direction
-SUMMED_ROUNDING = 1e-12  # of a node's weight
 
 
 class BySteps(BinBounds):

@@ -89,6 +89,10 @@ class Batch:
         target, weight = self.frontier.above_lowest, self.frontier.cases.weight
         return Cases(self._padded(target), None if weight is None else self._padded(weight))
 
+    def classes(self) -> Ints:
+        """Each row's class. The padding has that of its node's first row."""
+        return self.training.classes.take(np.where(self.is_filled, self.rows, self.rows[:, :1]))
+
     def term(self, per_entry: Array) -> Term:
         """A value for each entry of the whole frontier, ready to be summed along scans."""
         last = self._last_term  # a caller mostly asks for the same one along every ordering

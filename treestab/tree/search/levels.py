@@ -68,8 +68,7 @@ class LevelOrder:
         target, weight = batch.cases
         if len(target) <= 2:
             return Cases(target[-1], weight)
-        rows = np.where(batch.is_filled, batch.rows, batch.rows[:, :1])
-        along = np.take_along_axis(direction, batch.training.classes.take(rows)[None], axis=-1)
+        along = np.take_along_axis(direction, batch.classes()[None], axis=-1)
         return Cases(along - along.min(axis=-1, keepdims=True), weight)
 
     def bin_of_slot(self) -> Ints:

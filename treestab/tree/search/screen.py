@@ -36,7 +36,8 @@ def screened_rows(batch: Batch) -> ScreenedRows:
         of_one_row = np.where(batch.is_filled, ratio(weights, copies), np.inf)
         lightest = of_one_row.min(axis=-1, keepdims=True)
     per_weight = terms if weights is batch.is_filled else ratio(terms, weights)
-    return ScreenedRows(weights, terms, per_weight, lightest * batch.training.model.min_leaf)
+    lightest_leaf = lightest * batch.training.model.min_leaf
+    return ScreenedRows(weights, terms, per_weight, lightest_leaf, batch.classes)
 
 
 class Screen:
