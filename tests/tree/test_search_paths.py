@@ -150,3 +150,24 @@ def test_screening_changes_nothing_under_entropy(kind, monkeypatch):
     screened = findings(frame, options)
     monkeypatch.setattr(screen, "FEWEST_ORDERINGS", np.inf)
     assert_same(screened, findings(frame, options))
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_screen_holds_in_tiny_nodes_where_its_bounds_are_tightest(loss):
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        rows = int(rng.integers(4, 12))
+        frame = pd.DataFrame(rng.integers(9, size=(rows, 4)), columns=list("abcd"), dtype=float)
+        frame.loc[rng.integers(rows), "d"] = np.nan
+        if seed % 2:
+            frame["w"] = rng.lognormal(0, 0.5, rows)
+        frame["y"] = np.append([1, 20], rng.choice([1, 20], rows - 2, p=[0.7, 0.3]))
+        training = prepared(frame, loss)
+        frontier, first = Frontier(training, training.everything()), np.array([0])
+        for row in np.arange(rows)[:, None]:
+            extremes = Omissions(row, first, row, row, row).extremes(frontier)
+            whole = batch.Batch(frontier, first, extremes)
+            rest = batch.Batch(Frontier(training, training.everything().without(row)), first)
+            gain, bound = screen_of(whole, 4 + seed % 3).bounds(np.arange(5))
+            assert (gain[:, 0] + 1e-9 >= best_by_ordering(whole)).all(), seed
+            assert (bound[:, 0] + 1e-9 >= best_by_ordering(rest)).all(), (seed, row)

@@ -102,7 +102,7 @@ class Squared(MeanLoss):
         most_left, most_right = left + bins.weight, right + bins.weight
         leads = np.maximum(mean_shift * most_left, mean_shift[::-1] * most_right)
         leads += bins.leads
-        deviations = bins.deviations + mean_shift[::-1]
+        deviations = bins.deviations + mean_shift  # without a high row, the others lie higher
         if (bins.deviations.max(axis=0) > SKEW * bins.deviations.min(axis=0)).any():
             leads = np.minimum(leads, deviations * most_left)
             leads = np.minimum(leads, deviations[::-1] * most_right)
