@@ -1,3 +1,6 @@
+from contextlib import nullcontext
+
+import pandas as pd
 import pytest
 
 from tests.data.helpers import contents
@@ -194,3 +197,22 @@ def test_text_keeps_its_spelling_through_a_long_stretch_of_numbers(write):
     table = read_delimited(path.read_bytes(), path, Reading(), lambda name: False)
     assert sorted(table.columns["code"].levels) == ["1.1", "1.10", "a", "b"]
     assert sorted(table.columns["code"].counts) == [100, 100, 300_000, 300_000]
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "levels"),
+    [
+        ("1.10", "x", ["1.10", "x"]),
+        ("1", "007", ["007", "1"]),
+        ("NA", "EU", ["EU", "NA"]),
+        ("TRUE", "true", ["TRUE", "true"]),
+        ("", "9007199254740993", ["9007199254740993"]),
+    ],
+)
+@pytest.mark.parametrize("threads", [1, 2])
+def test_late_cells_keep_their_spelling(write, early, late, levels, threads):
+    path = write("code,y\n" + f"{early},0.125\n" * 800_000 + f"{late},0.5\n")
+    has_threads = "max_threads" in dir(pd.options.mode)  # from pandas 3.1
+    with pd.option_context("mode.max_threads", threads) if has_threads else nullcontext():
+        table = read_delimited(path.read_bytes(), path, Reading(), lambda name: False)
+    assert sorted(table.columns["code"].levels) == levels

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from treestab.arrays import Bools
 from treestab.data.dataset import Column, Dataset
@@ -39,7 +38,7 @@ class Whole:
     def values(self, given: Sequence[object], like: Column) -> Column:
         """Values that a user typed, as cells of that column. New levels join those of `like`."""
         texts = ["" if value is None else spell(value) for value in given]
-        table = Table({like.name: Text.of(pd.Series(texts))}, np.arange(len(texts)))
+        table = Table({like.name: Text.of(texts)}, np.arange(len(texts)))
         hints = replace(self.columns.origin_with({}), decimal=None)
         reading = replace(self.columns.reading, decimal=None, keep_na=True)
         try:

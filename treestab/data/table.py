@@ -100,10 +100,11 @@ class Text:
     stored_numbers: frozenset[str] = frozenset()  # levels to which no decimal mark applies
 
     @classmethod
-    def of(cls, cells: pd.Series, stored_numbers: frozenset[str] = frozenset()) -> "Text":
-        """Cleaned text, from a Series of strings."""
-        codes, distinct = pd.factorize(cells)
-        text = cls(codes, distinct.to_numpy(dtype=object).tolist(), stored_numbers)
+    def of(cls, cells: pd.Series | Sequence[str], stored: Iterable[str] = ()) -> "Text":
+        """Cleaned text."""
+        array = cells if isinstance(cells, pd.Series) else np.array(cells, dtype=object)
+        codes, distinct = pd.factorize(array)
+        text = cls(codes, np.asarray(distinct, dtype=object).tolist(), frozenset(stored))
         joined = "".join(text.levels)
         if joined.isascii() and joined.isprintable() and " " not in joined and all(text.levels):
             return text

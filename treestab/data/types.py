@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from treestab.arrays import Floats
 from treestab.data import spelling
@@ -87,7 +86,7 @@ class Columns:
         if cells.holds_numbers and not cells.has_leading_zeros:
             return "codes" if _are_codes(cells) else "numeric"
         spaced = map(cells.cell, range(0, len(cells.codes), len(cells.codes) // 200 + 1))
-        sample = cells if len(cells.levels) <= 200 else Text.of(pd.Series(spaced))
+        sample = cells if len(cells.levels) <= 200 else Text.of(list(spaced))
         return "date" if sample.is_mostly(sample.matching(spelling.looks_like_date)) else "text"
 
     def natural(self, name: str) -> Column:
@@ -285,7 +284,7 @@ def blank_out(table: Table, reading: Reading) -> Table:
     """Empty every cell that holds a word given to `--na`. There, -999 also matches -999.0."""
     if not reading.na:
         return table
-    words, mark = Text.of(pd.Series(reading.na)), table.likely_mark(reading.decimal)
+    words, mark = Text.of(reading.na), table.likely_mark(reading.decimal)
     numbers = np.where(np.isnan(words.numbers(mark)), words.numbers("."), words.numbers(mark))
     columns = dict(table.columns)
     for name, cells in columns.items():

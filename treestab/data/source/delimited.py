@@ -4,21 +4,24 @@ import codecs
 import csv
 import io
 import re
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
 
 from treestab.data import layout
 from treestab.data.layout import Row
 from treestab.data.source.frames import read_series
-from treestab.data.spelling import MISSING
+from treestab.data.spelling import EXACT_WHOLE_NUMBERS, MISSING
 from treestab.data.table import LIMITS, Cells, Table, Text, blank, check_limit, check_shape, clean
 from treestab.errors import InputError
 from treestab.options.reading import Reading
@@ -31,26 +34,27 @@ _UNCLOSED = 'opens a quote that is not closed, or holds an overlong cell. Write 
 # Before 3.1, pandas' own converter can be one double off.
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACTLY: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"}
-_NUMBERS = ("whole numbers", "decimals")
-
-Way = Literal["whole numbers", "decimals", "words", "as written"]  # to parse a column
+_BLOCK = 2**18  # bytes that are searched at once: few enough to stay in the cache
 
 
 @dataclass(frozen=True)
-class _File:
-    data: bytes  # UTF-8
+class _Lines:
+    """The lines of a file, less the first few."""
+
+    data: bytes  # the whole file, in UTF-8
     separator: str
+    skipped: int
     path: Path | None = None  # a file with these very bytes, which pandas reads on several cores
 
-    def after(self, line: int) -> io.BytesIO:
+    def stream(self) -> io.BytesIO:
         stream = io.BytesIO(self.data)
-        for _ in range(line):
+        for _ in range(self.skipped):
             stream.readline()
         return stream
 
-    def rows(self, after: int) -> Iterator[Row]:
-        """Each row below that line, blank ones too, split into its fields as they are written."""
-        stream, record = self.after(after), list[str]()
+    def rows(self) -> Iterator[Row]:
+        """Each row, blank ones too, split into its fields as they are written."""
+        stream, done, record = self.stream(), self.skipped, list[str]()
 
         def lines() -> Iterator[str]:
             while line := stream.readline(LIMITS["bytes in one line"] + 1):
@@ -63,31 +67,55 @@ class _File:
             for cells in csv.reader(lines(), **dialect):
                 if len(record) > 1:  # a stray quote may have swallowed the lines
                     next(csv.reader(record, strict=True, **dialect))
-                yield Row(after + 1, after + len(record), cells if record[0].strip() else [])
-                after += len(record)
+                yield Row(done + 1, done + len(record), cells if record[0].strip() else [])
+                done += len(record)
                 record.clear()
         except csv.Error as error:
-            raise InputError(f"Line {after + 1} {_UNCLOSED}") from error
+            raise InputError(f"Line {done + 1} {_UNCLOSED}") from error
 
     def head(self) -> list[Row]:
         """The first filled rows, cleaned, and fewer if they are very wide."""
         head: list[Row] = []
-        rows = self.rows(after=1 if _SEP_LINE.match(self.data) else 0)
-        for row in islice(filter(_is_filled, rows), layout.HEAD_ROWS):
+        for row in islice(filter(_is_filled, self.rows()), layout.HEAD_ROWS):
             check_limit("columns", len(row.cells))
             head.append(row._replace(cells=list(map(clean, row.cells))))
             if len(head) >= 20 and len(head) * len(row.cells) > 20_000:
                 break
         return head
 
+    def frame(self, width: int, numeric: Collection[int], **options: Any) -> pd.DataFrame:
+        """Every row: pandas pads blank and short ones. NA is a gap in the `numeric` columns."""
+        path = self.path if self.skipped == 1 else None
+        gaps: dict[Any, list[str]] = {at: [""] for at in range(width)}
+        gaps |= {at: ["", *MISSING] for at in numeric}
+        with warnings.catch_warnings(action="ignore"):  # of mixed types, which the caller mends
+            frame: pd.DataFrame = pd.read_csv(
+                path or self.stream(),
+                skiprows=1 if path else 0,
+                compression=None,
+                sep=self.separator,
+                names=range(width),
+                index_col=False,
+                na_values=gaps,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=b'"' in self.data and b" " in self.data,  # it is slow
+                **options,
+                **_EXACTLY,
+            )
+        return frame
+
     def has_padded_codes(self) -> bool:
-        """Whether any field is a code such as 00501, which would be parsed as 501."""
-        byte = np.frombuffer(self.data, np.uint8)
-        is_edge = (byte[:-2] <= ord('"')) | (byte[:-2] == ord(self.separator))  # spaces, line ends
-        is_padding = (byte[1:-1] == ord("0")) & (byte[2:] - np.uint8(ord("0")) < 10)
+        """Whether any field is a code such as 00501, which pandas would take for 501."""
         code = re.compile(rb"\d+(?![^\s\"%s])" % re.escape(self.separator.encode()))
-        starts = np.flatnonzero(is_edge & is_padding) + 1
-        return any(code.match(self.data, start) for start in starts.tolist())
+        for start in range(0, len(self.data), _BLOCK):
+            byte = np.frombuffer(self.data, np.uint8)[start : start + _BLOCK + 2]
+            is_edge = (byte[:-2] <= ord('"')) | (byte[:-2] == ord(self.separator))  # or line end
+            is_padding = (byte[1:-1] == ord("0")) & (byte[2:] - np.uint8(ord("0")) < 10)
+            zeros = start + 1 + np.flatnonzero(is_edge & is_padding)
+            if any(code.match(self.data, zero) for zero in zeros.tolist()):
+                return True
+        return False
 
 
 def read_delimited(
@@ -102,32 +130,41 @@ def read_delimited(
     separator = _separator(data, reading.separator)
     if separator == " ":  # any run of spaces and tabs
         data = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(data)) + b"\n"
-    file = _File(data, separator, path if data is raw else None)
+    file = _Lines(data, separator, 1 if _SEP_LINE.match(data) else 0, path if data is raw else None)
     header, sample, notices = layout.split_head(file.head(), reading)
-    names = _names(file, header, sample)
-    by_column = zip_longest(*(row.cells for row in sample), fillvalue="")
-    starts = [sorted(set(cells) - MISSING - {""}) for cells in by_column]
-    starts += [[]] * (len(names) - len(starts))  # for each column, its first distinct cells
+    body = replace(file, skipped=max(header.last_line, file.skipped))
+    names = _names(body, header, sample)
+    by_column = zip_longest(*(row.cells for row in sample), [""] * len(names), fillvalue="")
+    starts = list(map(Text.of, by_column))
     check_shape(line_count, len(starts))
-    proven = {mark for cells in starts for mark in Text(np.arange(len(cells)), cells).marks}
+
+    proven = {mark for start in starts for mark in start.marks}
     usual = "." if separator == "," and not proven else _NO_MARK  # else judge whole columns later
     mark = reading.decimal or (min(proven) if len(proven) == 1 else usual)
-    ways = [_way_to_parse(cells, mark) for cells in starts]
-    if set(ways) - {"decimals", "as written"} and file.has_padded_codes():
-        ways = [way if way == "decimals" else "as written" for way in ways]
-    ways[: len(names)] = ["as written" if keep_text(n) else ways[at] for at, n in enumerate(names)]
-    columns = _parse(file, header, len(names), ways, mark)
+    numeric = {
+        at for at, start in enumerate(starts) if not (start.strays or start.has_leading_zeros)
+    }
+    numeric -= {at for at, name in enumerate(names) if keep_text(name)}
+    try:
+        columns = _parse(body, len(starts), numeric, mark)
+    except pd.errors.ParserError as error:
+        for row in body.rows():
+            if len(row.cells) > len(starts):
+                raise layout.ragged_error(row.line, len(row.cells), len(names)) from error
+        raise InputError(f"Line {row.line} {_UNCLOSED}") from error
 
     table = layout.name_columns(names, columns[: len(names)], f"The header on line {header.line}")
-    table = _with_lines(table, file, header, names, columns, line_count)
+    if len(columns) == len(names) and _is_even(body, columns, line_count):
+        table = replace(table, lines=body.skipped + table.rows)
+    else:
+        table = _without_blank_rows(table, body, names)
     words = {word for text in table.texts for word in text.missing_words}
-    gappy = [at for at, way in enumerate(ways) if way in _NUMBERS and blank(columns[at]).any()]
     return replace(
         table.noting(*notices),
         separator=separator,
         encoding=encoding,
         parsed_mark=mark if mark in proven else None,
-        parsed_missing=frozenset(word for word in words if _is_in(file, header, gappy, word)),
+        parsed_missing=frozenset(word for word in words if _is_among_numbers(word, body, columns)),
         is_from_r="NA" in words and data.startswith(b'"') and b'"NA"' not in data,
     )
 
@@ -167,7 +204,7 @@ def _separator(data: bytes, option: str | None) -> str:
     scores = {_NO_SEPARATOR: (False, 0)}
     for separator in counts:
         with suppress(InputError):  # quotes may look unclosed under the wrong separator
-            scores[separator] = _score(_File(data, separator).head())
+            scores[separator] = _score(_Lines(data, separator, skipped=0).head())
     if counts and len(scores) == 1:
         return max(counts, key=counts.__getitem__)
     return max(scores, key=scores.__getitem__)
@@ -184,75 +221,73 @@ def _score(head: list[Row]) -> tuple[bool, int]:
     return has_header, max(widths.values()) if has_header or len(head[0].cells) > 1 else 0
 
 
-def _names(file: _File, header: Row, sample: Sequence[Row]) -> list[str]:
+def _names(body: _Lines, header: Row, sample: Sequence[Row]) -> list[str]:
     """The header's cells, with the one that R's `write.table` leaves out for the row names."""
     one_short = all(len(row.cells) == len(header.cells) + 1 for row in sample)
     # Unquoted decimal commas also add a field, but R quotes its row names.
-    like_r = file.separator in "\t " or file.after(header.last_line).read(1) == b'"'
+    like_r = body.separator in "\t " or body.stream().read(1) == b'"'
     distinct = len({row.cells[0] for row in sample}) == len(sample)
     has_row_names = one_short and like_r and distinct and any(row.cells[-1] for row in sample)
-    return [""] * has_row_names + _unquoted(header.cells)
+    return [""] * has_row_names + (_unquoted(header.cells) or header.cells)
 
 
-def _way_to_parse(cells: Sequence[str], mark: str) -> Way:
-    """From a column's first cells. It is "as written" where pandas might lose their spelling."""
-    number = re.compile(rf"[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?")
-    others = [cell for cell in cells if not number.fullmatch(cell)]
-    if not all(re.fullmatch(r"(?i)true|false|[-+]?inf(inity)?", cell) for cell in others):
-        return "words"
-    if others or not cells or any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in cells):
-        return "as written"
-    return "decimals" if mark in "".join(cells) else "whole numbers"
+def _parse(body: _Lines, width: int, numeric: set[int], mark: str) -> list[Cells]:
+    """Each column as numbers, if it starts as `numeric` and nothing is lost, or else as text.
+
+    pandas is twice as quick when it chooses the types. The columns in which it chose wrongly,
+    if only for a stretch of rows, are read again.
+    """
+    frame = body.frame(width, numeric, decimal=_NO_MARK if mark == body.separator else mark)
+    numbers = {at for at in numeric if frame[at].dtype.kind in "iuf"}
+    words = {at for at in frame if at not in numeric and infer_dtype(frame[at]) == "string"}
+    whole = {at for at in numbers if _is_whole(frame[at].to_numpy())}
+    if whole and body.has_padded_codes():
+        numbers -= whole
+    numbers -= {at for at in whole if (frame[at].abs() >= EXACT_WHOLE_NUMBERS).any()}
+    if again := sorted(set(range(width)) - numbers - words):
+        frame[again] = body.frame(width, (), usecols=again, dtype=object)
+    return [read_series(frame[at]) if at in numbers else _text(frame[at]) for at in range(width)]
 
 
-def _parse(file: _File, header: Row, named: int, ways: Sequence[Way], mark: str) -> list[Cells]:
-    """Each column, with a cell for every row: pandas pads blank rows and short ones."""
-    gaps: dict[Any, list[str]] = {at: [""] for at in range(len(ways))}
-    gaps |= {at: ["", *MISSING] for at, way in enumerate(ways) if way in _NUMBERS}
-    path = file.path if header.last_line == 1 else None
-    try:
-        frame = pd.read_csv(
-            path or file.after(header.last_line),
-            skiprows=1 if path else 0,
-            compression=None,
-            low_memory=False,  # or a stretch of a text column could be taken for numbers
-            sep=file.separator,
-            names=range(len(ways)),
-            dtype={at: object for at, way in enumerate(ways) if way == "as written"},
-            decimal=_NO_MARK if mark == file.separator else mark,
-            na_values=gaps,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=b'"' in file.data and b" " in file.data,  # it is slow
-            **_EXACTLY,
-        )
-    except pd.errors.ParserError as error:
-        for row in file.rows(header.last_line):
-            if len(row.cells) > len(ways):
-                raise layout.ragged_error(row.line, len(row.cells), named) from error
-        raise InputError(f"Line {row.line} {_UNCLOSED}") from error
-    columns = [read_series(series) for _, series in frame.items()]
-    for at, text in enumerate(columns):
-        if isinstance(text, Text) and "'" in "".join(text.levels):
-            columns[at] = text.rename(_unquoted(text.levels))
-    return columns
+def _is_whole(values: NDArray[Any]) -> bool:
+    """The first values nearly always settle it, and spare a look at the rest."""
+    return not any((np.floor(part) < part).any() for part in (values[:100], values))
 
 
-def _with_lines(
-    table: Table, file: _File, header: Row, names: list[str], columns: list[Cells], line_count: int
-) -> Table:
-    """The table with each row's line, and without blank rows. A long row is an error."""
-    lines, separator = np.arange(header.last_line + 1, line_count + 1), file.separator
-    texts = [text for text in table.texts if separator in "".join(text.levels)]
-    quoted = sum(text.counts @ [level.count(separator) for level in text.levels] for text in texts)
-    between = _count(file.data, separator, file.after(header.last_line).tell()) - quoted
-    is_even = len(columns) == len(names) and between == len(lines) * (len(names) - 1)
-    if is_even and len(table) == len(lines) and not np.all(list(map(blank, columns)), 0).any():
-        return replace(table, lines=lines)
+def _text(cells: pd.Series) -> Text:
+    text = Text.of(cells)
+    return text.rename(levels) if (levels := _unquoted(text.levels)) else text
+
+
+def _unquoted(texts: Sequence[str]) -> list[str] | None:
+    """The texts without single quotes, if every one that is not a word for a gap has them."""
+    unquoted = []
+    for text in texts:
+        is_quoted = len(text) > 1 and text[0] == text[-1] == "'"
+        if not is_quoted and text not in MISSING and text not in ("", "?"):
+            return None
+        unquoted.append(clean(text[1:-1]) if is_quoted else text)
+    return unquoted
+
+
+def _is_even(body: _Lines, columns: Sequence[Cells], line_count: int) -> bool:
+    """Whether every line is one row, with all of its fields and something in them."""
+    gaps = list(map(blank, columns))
+    between = _count(body.data, body.separator, body.stream().tell())
+    for text in columns if b'"' in body.data else ():
+        if isinstance(text, Text) and body.separator in "".join(text.levels):
+            between -= int(np.sum(text.counts * [t.count(body.separator) for t in text.levels]))
+    rows = line_count - body.skipped
+    is_full = len(gaps[0]) == rows and between == rows * (len(columns) - 1)
+    return is_full and not np.all(gaps, axis=0).any()
+
+
+def _without_blank_rows(table: Table, body: _Lines, names: Sequence[str]) -> Table:
+    """The table with the line of each row, and a record of short ones. A long row is an error."""
     needed = max((at + 1 for at, name in enumerate(names) if name), default=0)
     kept: dict[int, int] = {}  # position -> line
     short: dict[int, int] = {}
-    for position, row in enumerate(file.rows(header.last_line)):
+    for position, row in enumerate(body.rows()):
         if any(map(clean, row.cells[len(names) :])):
             raise layout.ragged_error(row.line, len(row.cells), len(names))
         # With one column, "" is how a row with a gap is told from a blank line.
@@ -264,24 +299,19 @@ def _with_lines(
     return replace(table, rows=rows, lines=np.array(list(kept.values())), short_rows=short)
 
 
+def _is_among_numbers(word: str, body: _Lines, columns: Sequence[Cells]) -> bool:
+    """Whether a column of numbers has the word, which pandas has turned into a gap."""
+    gappy = [at for at, c in enumerate(columns) if not isinstance(c, Text) and blank(c).any()]
+    rows = body.rows() if gappy else ()
+    return any(row.cells[at : at + 1] == [word] for row in rows for at in gappy)
+
+
 def _count(data: bytes, character: str, start: int = 0) -> int:
-    """As `bytes.count`, in a fifth of the time."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[start:] == ord(character)))
+    """As `bytes.count`, in a tenth of the time."""
+    byte = np.frombuffer(data, np.uint8)
+    blocks = (byte[at : at + _BLOCK] for at in range(start, len(data), _BLOCK))
+    return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
 
 
 def _is_filled(row: Row) -> bool:
     return any(map(clean, row.cells))
-
-
-def _is_in(file: _File, header: Row, columns: Sequence[int], word: str) -> bool:
-    """Whether one of these columns has the word, which pandas has turned into a gap."""
-    rows = file.rows(header.last_line) if columns else ()
-    return any(row.cells[at : at + 1] == [word] for row in rows for at in columns)
-
-
-def _unquoted(texts: Sequence[str]) -> list[str]:
-    """The texts without single quotes, if every one that is not a word for a gap has them."""
-    quoted = {text for text in texts if len(text) > 1 and text[0] == text[-1] == "'"}
-    if not quoted.issuperset(set(texts) - MISSING - {"", "?"}):
-        return list(texts)
-    return [clean(text[1:-1]) if text in quoted else text for text in texts]

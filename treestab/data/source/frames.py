@@ -162,7 +162,7 @@ def read_objects(cells: Sequence[object]) -> Cells:
     texts = list(map(spell, cells))
     numbers = (float, np.floating, Decimal, time, timedelta)
     stored = (text for text, cell in zip(texts, cells, strict=True) if isinstance(cell, numbers))
-    return Text.of(pd.Series(texts, dtype=object), frozenset(stored))
+    return Text.of(texts, stored)
 
 
 def _spell_name(name: object) -> str:
