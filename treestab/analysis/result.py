@@ -149,7 +149,7 @@ class Result:
         """New rows, read and preprocessed as the data was, ready to be sent down the tree."""
         with errors_in_python(source):
             table = as_source(source, self.preprocess)
-            return load_records(table, self.data, self.reading, needs_of(self.model))
+            return load_records(table, self.data, self.reading, needs_of(self.model), aligned=True)
 
     @property
     def has_id(self) -> bool:

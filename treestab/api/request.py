@@ -223,9 +223,9 @@ class Request:
         rows = self.load(data, y, group=group)
         return (self._estimator.fit if self._estimator else Fitted.of)(rows, self.model)
 
-    def read_rows(self, table: Table, like: Dataset) -> Records:
+    def read_rows(self, table: Table, like: Dataset, aligned: bool = False) -> Records:
         """A second table's rows, ready to be sent down a tree that was fitted to `like`."""
-        return load_records(as_source(table, self.steps), like, self.reading, self.needs)
+        return load_records(as_source(table, self.steps), like, self.reading, self.needs, aligned)
 
     def load_pair(self, old: Table, new: Table) -> tuple[Dataset, Dataset]:
         for name in self._arrays:

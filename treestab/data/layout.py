@@ -11,7 +11,7 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats
 from treestab.data.spelling import MISSING, PLACEHOLDER, is_value
-from treestab.data.table import Cells, Table, Text, blank, clean, quote, single_spaced
+from treestab.data.table import Cells, Table, Text, blank, clean, emptied, quote, single_spaced
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -44,8 +44,7 @@ def split_head(head: Sequence[Row], reading: Reading) -> tuple[Row, Sequence[Row
         raise InputError("The file is empty. It needs a header and at least one row of data.")
     if reading.no_header:
         width = max(at for row in head for at, cell in enumerate(row.cells, 1) if cell)
-        above = head[0].line - 1
-        return Row(above, above, [f"column {at + 1}" for at in range(width)]), head, []
+        return Row(0, 0, [f"column {at + 1}" for at in range(width)]), head, []
     position, is_header = find_header(head, reading.na)
     header = head[position]
     if not is_header:
@@ -173,6 +172,26 @@ def without_footer(table: Table, reading: Reading) -> Table:
     return table
 
 
+def with_skipped_rows(table: Table) -> Table:
+    """With an empty row for each blank row or total among the data, to line up with the file."""
+    lines, every = table.lines, table.all_lines
+    if lines is None or every is None or len(every) == len(lines):
+        return table
+    stretched = table.take(np.searchsorted(lines, every).clip(max=len(lines) - 1))
+    is_skipped = ~np.isin(every, lines)
+    columns = {name: emptied(cells, is_skipped) for name, cells in stretched.columns.items()}
+    table = replace(table, columns=columns, rows=np.arange(len(every)) + 1, lines=every, totals=())
+    return table.noting(
+        f"To stay in step with the file, {_some_rows(table, is_skipped)} got the prediction for a "
+        "row whose values are all missing."
+    )
+
+
+def _some_rows(table: Table, rows: Bools) -> str:
+    others = f" and {rows.sum() - 1:,} more" if rows.sum() > 1 else ""
+    return table.place(int(rows.argmax())) + others
+
+
 def _without_notes(table: Table) -> Table:
     """Notes leave the last column empty, and start with words that no other row has."""
     first, *others = table.columns.values()
@@ -240,8 +259,7 @@ def _without_totals(table: Table, reading: Reading) -> Table:
 
 
 def _without(table: Table, totals: Bools) -> Table:
-    others = f" and {totals.sum() - 1} more" if totals.sum() > 1 else ""
-    notice = f"Set aside {table.place(int(totals.argmax()))}{others} as a total. See --keep-rows."
+    notice = f"Set aside {_some_rows(table, totals)} as a total. See --keep-rows."
     kept = table.take(np.flatnonzero(~totals)).noting(notice)
     return replace(kept, totals=(*table.totals, *table.rows[totals].tolist()))
 

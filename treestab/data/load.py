@@ -9,7 +9,7 @@ import numpy as np
 
 from treestab.data import roles, second
 from treestab.data.dataset import Column, Dataset, Records
-from treestab.data.layout import without_footer
+from treestab.data.layout import with_skipped_rows, without_footer
 from treestab.data.needs import ANYTHING, Needs
 from treestab.data.source import Source, open_source, source_name
 from treestab.data.source.frames import Joined, as_frame, join
@@ -31,13 +31,16 @@ def load(
 
 
 def load_records(
-    source: Source, like: Dataset, reading: Reading, needs: Needs = ANYTHING
+    source: Source, like: Dataset, reading: Reading, needs: Needs = ANYTHING, aligned: bool = False
 ) -> Records:
     """Read every row of a second table with the types and levels of `like`, which needs no rows.
 
-    The response is not needed. A category that `like` never saw gets the code -1.
+    The response is not needed. A category that `like` never saw gets the code -1. If
+    `aligned`, blank rows and totals among the data stay, as rows with no values.
     """
     with _open(source, reading, needs, like) as columns:
+        if aligned:
+            columns = replace(columns, table=with_skipped_rows(columns.table))
         return second.read_records(columns, like)
 
 

@@ -234,6 +234,12 @@ def blank(cells: Cells) -> Bools:
     return cells.codes < 0 if isinstance(cells, Text) else np.isnan(cells.values)
 
 
+def emptied(cells: Cells, rows: Bools) -> Cells:
+    if isinstance(cells, Text):
+        return replace(cells, codes=np.where(rows, -1, cells.codes)).take(np.arange(len(rows)))
+    return replace(cells, values=np.where(rows, np.nan, cells.values))
+
+
 def as_text(cells: Cells) -> Text:
     """Any column as text, with only the levels that it uses."""
     if isinstance(cells, Text):
@@ -258,6 +264,7 @@ class Table:
     notices: tuple[str, ...] = ()
     totals: tuple[int, ...] = ()  # the numbers of the rows taken out as totals
     lines: Ints | None = None  # each row's line in a text file, or its row in a sheet
+    all_lines: Ints | None = None  # the same, with the blank rows and totals among them
     # Of a text file:
     is_text_file: bool = False  # and not packed, so that its lines can be pointed at
     separator: str | None = None
@@ -279,11 +286,12 @@ class Table:
         return [cells for cells in self.columns.values() if isinstance(cells, Text)]
 
     def take(self, positions: Ints) -> "Table":
+        columns = {name: cells.take(positions) for name, cells in self.columns.items()}
+        lines, every = None if self.lines is None else self.lines[positions], self.all_lines
+        if lines is not None and every is not None and positions[-1] < len(self) - 1:
+            every = every[every <= lines[-1]]  # blank rows above a footer go with it
         return replace(
-            self,
-            columns={name: cells.take(positions) for name, cells in self.columns.items()},
-            rows=self.rows[positions],
-            lines=None if self.lines is None else self.lines[positions],
+            self, columns=columns, rows=self.rows[positions], lines=lines, all_lines=every
         )
 
     def noting(self, *notices: str) -> "Table":

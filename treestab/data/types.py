@@ -13,7 +13,7 @@ from treestab.arrays import Floats
 from treestab.data import spelling
 from treestab.data.dataset import Column, Kind, Origin, Records
 from treestab.data.needs import ANYTHING, Needs
-from treestab.data.table import Cells, Table, Text, as_text, blank, clean, find_name, quote
+from treestab.data.table import Cells, Table, Text, as_text, blank, clean, emptied, find_name, quote
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -286,17 +286,15 @@ def blank_out(table: Table, reading: Reading) -> Table:
         return table
     words, mark = Text.of(reading.na), table.likely_mark(reading.decimal)
     numbers = np.where(np.isnan(words.numbers(mark)), words.numbers("."), words.numbers(mark))
-    columns = dict(table.columns)
-    for name, cells in columns.items():
+    columns = {}
+    for name, cells in table.columns.items():
         if isinstance(cells, Column) and cells.kind == "numeric":
             is_gap = np.isin(cells.values, numbers)
         else:
             text = as_text(cells)
             matches = np.isin(text.numbers(mark), [] if text.has_leading_zeros else numbers)
-            columns[name] = text.keeping(~(matches | text.matching(words.levels.__contains__)))
-            is_gap = blank(columns[name])
-        if isinstance(cells, Column):
-            columns[name] = replace(cells, values=np.where(is_gap, np.nan, cells.values))
+            is_gap = text.spread(matches | text.matching(words.levels.__contains__)) == 1
+        columns[name] = emptied(cells, is_gap)
     return replace(table, columns=columns)
 
 

@@ -67,7 +67,7 @@ class _Lines:
             for cells in csv.reader(lines(), **dialect):
                 if len(record) > 1:  # a stray quote may have swallowed the lines
                     next(csv.reader(record, strict=True, **dialect))
-                yield Row(done + 1, done + len(record), cells if record[0].strip() else [])
+                yield Row(done + 1, done + len(record), cells if record[0].strip(" \r\n") else [])
                 done += len(record)
                 record.clear()
         except csv.Error as error:
@@ -155,7 +155,8 @@ def read_delimited(
 
     table = layout.name_columns(names, columns[: len(names)], f"The header on line {header.line}")
     if len(columns) == len(names) and _is_even(body, columns, line_count):
-        table = replace(table, lines=body.skipped + table.rows)
+        lines = body.skipped + table.rows
+        table = replace(table, lines=lines, all_lines=lines)
     else:
         table = _without_blank_rows(table, body, names)
     words = {word for text in table.texts for word in text.missing_words}
@@ -285,18 +286,21 @@ def _is_even(body: _Lines, columns: Sequence[Cells], line_count: int) -> bool:
 def _without_blank_rows(table: Table, body: _Lines, names: Sequence[str]) -> Table:
     """The table with the line of each row, and a record of short ones. A long row is an error."""
     needed = max((at + 1 for at, name in enumerate(names) if name), default=0)
-    kept: dict[int, int] = {}  # position -> line
-    short: dict[int, int] = {}
+    lines, kept, short, end = [], [], {}, 0
     for position, row in enumerate(body.rows()):
         if any(map(clean, row.cells[len(names) :])):
             raise layout.ragged_error(row.line, len(row.cells), len(names))
+        lines.append(row.line)
         # With one column, "" is how a row with a gap is told from a blank line.
         if _is_filled(row) or (len(names) == 1 and row.cells == [""]):
-            kept[position] = row.line
-            short |= {row.line: len(row.cells)} if len(row.cells) < needed else {}
-    table = table.take(np.array(list(kept)))
-    rows = np.arange(1, len(kept) + 1)
-    return replace(table, rows=rows, lines=np.array(list(kept.values())), short_rows=short)
+            kept.append(position)
+            if len(row.cells) < needed:
+                short[row.line] = len(row.cells)
+        if len(row.cells) > 1 or kept[-1:] == [position]:  # empty lines at the end are no rows
+            end = position + 1
+    table = replace(table, lines=np.array(lines)).take(np.array(kept))
+    rows = np.arange(len(kept)) + 1
+    return replace(table, rows=rows, all_lines=np.array(lines[:end]), short_rows=short)
 
 
 def _is_among_numbers(word: str, body: _Lines, columns: Sequence[Cells]) -> bool:

@@ -132,4 +132,5 @@ def _read_grid(grid: Grid, merged: list[tuple[Place, Place]], reading: Reading) 
     columns = list(map(read_objects, by_column))
     names = header.cells + [""] * (len(columns) - len(header.cells))
     table = layout.name_columns(names, columns, f"The header on line {header.line}")
-    return replace(table, lines=np.array(lines)).noting(*notices)
+    every = np.arange(header.line, lines[-1]) + 1
+    return replace(table, lines=np.array(lines), all_lines=every).noting(*notices)
