@@ -1,10 +1,10 @@
-"""Read one sheet of a workbook."""
+"""Read one sheet of an xlsx, xlsb, xls or ods workbook."""
 
 import io
 import re
 import zipfile
 import zlib
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import time, timedelta
 from itertools import product
 from pathlib import PurePosixPath
@@ -21,27 +21,44 @@ from treestab.errors import InputError
 from treestab.options.reading import Reading
 
 _DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError)
-_CELL = re.compile(
+_XLSX_CELL = re.compile(
     rb'<(?:\w+:)?c (?=[^>]*?r="([A-Z]{1,3})(\d{1,9})")([^>]*)(?<!/)>'
     rb"(<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>)(?!\s*<(?:\w+:)?v\b[^>]*>[^<]))?"
 )  # its column, its row, its attributes, and any formula that no value follows
+_XLS_RECALC_ID = b"\xc1\x01\x08\x00\xc1\x01"  # the record that names what calculated the file
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 Grid = list[list[object]]
 Place = tuple[int, int]  # row and column, from 0
 
 
+@dataclass
+class _Unseen:
+    """What calamine does not report of a sheet, and would read as empty cells."""
+
+    formulas: list[Place] = field(default_factory=list)  # which may have no saved value
+    merged: list[tuple[Place, Place]] = field(default_factory=list)  # first and last cells
+
+
 def read_workbook(raw: bytes, reading: Reading) -> Table:
     """The named sheet, else the first visible one with a few rows of numbers, else the longest."""
-    can_merge = b"opendocument" not in raw[:100]  # calamine does not read an ods file's merges
     try:
-        formulas = _survey(zipfile.ZipFile(io.BytesIO(raw))) if raw.startswith(b"PK") else {}
+        is_ods, unseen = False, {}
+        if raw.startswith(b"PK"):
+            archive = zipfile.ZipFile(io.BytesIO(raw))
+            check_limit("bytes", sum(member.file_size for member in archive.infolist()))
+            is_ods = "content.xml" in archive.namelist()
+            unseen = _survey_ods(archive) if is_ods else _survey_xlsx(archive)
+        # In an xls file that nothing has calculated, each formula's value is empty text.
+        has_values = raw.startswith(b"PK") or _XLS_RECALC_ID in raw
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
         names, grids, merged = _sheets_to_try(book, reading.sheet), {}, {}
         for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=can_merge)
-            grids[name] = _grid(sheet, formulas.get(name, []))
-            merged[name] = sheet.merged_cell_ranges if can_merge else []
-            if sum(float in map(type, row) for row in grids[name]) >= 3:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+            found = unseen.get(name, _Unseen())
+            grids[name] = _grid(sheet, found.formulas, "" if has_values else UNCALCULATED)
+            merged[name] = found.merged if is_ods else sheet.merged_cell_ranges
+            if sum(not {int, float}.isdisjoint(map(type, row)) for row in grids[name]) >= 3:
                 break
         else:
             name = max(grids, key=lambda each: len(grids[each]))
@@ -56,16 +73,12 @@ def read_workbook(raw: bytes, reading: Reading) -> Table:
     return table.noting(notice) if len(names) > 1 else table
 
 
-def _survey(archive: zipfile.ZipFile) -> dict[str, list[Place]]:
-    """For each sheet, its formulas that have no saved value, which calamine reads as empty.
-
-    A sheet is loaded as a full rectangle, so one with a far-off cell is refused here.
-    """
-    check_limit("bytes", sum(member.file_size for member in archive.infolist()))
+def _survey_xlsx(archive: zipfile.ZipFile) -> dict[str, _Unseen]:
+    """A sheet is loaded as a full rectangle, so one with a far-off cell is refused here."""
     by_file: dict[str, list[Place]] = {}
     for path in filter(re.compile(r".*worksheets/[^/]*\.xml$").match, archive.namelist()):
         height, columns, formulas = 0, set(), []
-        for cell in _CELL.finditer(archive.read(path)):
+        for cell in _XLSX_CELL.finditer(archive.read(path)):
             height = max(height, int(cell[2]))
             columns.add(cell[1])
             if cell[4] and b't="str"' not in cell[3]:  # text may be saved as empty
@@ -78,11 +91,36 @@ def _survey(archive: zipfile.ZipFile) -> dict[str, list[Place]]:
     files = {link.get("Id"): PurePosixPath(link.get("Target", "")).name for link in links}
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     ids = {s.attrib["name"]: s.get(key) for s in sheets for key in s.attrib if key.endswith("}id")}
-    return {name: by_file.get(files[link], []) for name, link in ids.items()}
+    return {name: _Unseen(by_file.get(files[link], [])) for name, link in ids.items()}
 
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
+
+
+def _survey_ods(archive: zipfile.ZipFile) -> dict[str, _Unseen]:
+    """Equal rows and cells are written once, with the number of times that they repeat."""
+
+    def number(element: ElementTree.Element, what: str) -> int:
+        return int(element.get(f"{_ODS}number-{what}", 1))
+
+    sheets = {}
+    for sheet in ElementTree.fromstring(archive.read("content.xml")).iter(f"{_ODS}table"):
+        sheets[sheet.attrib[f"{_ODS}name"]] = found = _Unseen()
+        rows = range(0)
+        for row in sheet.iter(f"{_ODS}table-row"):
+            rows, columns = range(rows.stop, rows.stop + number(row, "rows-repeated")), range(0)
+            for cell in row:
+                columns = range(columns.stop, columns.stop + number(cell, "columns-repeated"))
+                down, across = number(cell, "rows-spanned") - 1, number(cell, "columns-spanned") - 1
+                # A formula that gave empty text is saved with an empty paragraph.
+                is_formula = f"{_ODS}formula" in cell.attrib and cell.findtext("{*}p") != ""
+                if is_formula or down or across:
+                    check_shape(rows.stop, columns.stop)
+                    places = list(product(rows, columns))
+                    found.formulas += places if is_formula else []
+                    found.merged += [((r, c), (r + down, c + across)) for r, c in places]
+    return sheets
 
 
 def _sheets_to_try(book: calamine.CalamineWorkbook, sheet: str | None) -> list[str]:
@@ -95,15 +133,21 @@ def _sheets_to_try(book: calamine.CalamineWorkbook, sheet: str | None) -> list[s
     return [numbered[sheet] if is_number else find_name(sheet, names, "--sheet", what="sheet")]
 
 
-def _grid(sheet: calamine.CalamineSheet, formulas: list[Place]) -> Grid:
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    grid: Grid = [[c.value if isinstance(c, calamine.CellError) else c for c in r] for r in rows]
+def _grid(sheet: calamine.CalamineSheet, formulas: list[Place], empty_text: str) -> Grid:
+    def plain(cell: object) -> object:
+        if isinstance(cell, calamine.CellError):
+            return cell.value
+        return "" if cell is None else empty_text if cell == "" else cell
+
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+    grid = [list(map(plain, row)) for row in rows]
     if formulas:  # which may lie outside the cells that have values
         width = max([*map(len, grid), *(column + 1 for _, column in formulas)])
         grid += [[]] * (max(formulas)[0] + 1 - len(grid))
         grid = [row + [""] * (width - len(row)) for row in grid]
     for row, column in formulas:
-        grid[row][column] = UNCALCULATED
+        if grid[row][column] == "":
+            grid[row][column] = UNCALCULATED
     return grid
 
 
