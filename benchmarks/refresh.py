@@ -13,7 +13,7 @@ from benchmarks.timing import one_fit, seconds
 from treestab.analysis.fitted import Fitted
 from treestab.commands.diff.pool import Refresh
 from treestab.commands.diff.unusual import is_unusual, leaf_shift, p_value
-from treestab.data.load import load_pair
+from treestab.data.second import load_pair
 from treestab.options.model import Model
 from treestab.options.reading import Reading
 

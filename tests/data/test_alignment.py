@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import treestab
-from treestab.data.load import load_records
+from treestab.data.second import load_records
 from treestab.options.reading import Reading
 
 FIRST = "g,x,y\na,1,1\na,2,1\nb,3,1\nb,8,9\na,9,9\n"  # a gap goes to the larger side, and gets 1

@@ -12,7 +12,7 @@ from treestab.analysis.responses import as_number
 from treestab.analysis.rows import MOST_SUGGESTIONS
 from treestab.arrays import Bools
 from treestab.data.dataset import Column, Dataset
-from treestab.data.rows import Whole
+from treestab.data.roles import Whole
 from treestab.data.table import matching_names
 from treestab.errors import InputError, suggest
 

@@ -11,7 +11,7 @@ from treestab.analysis.responses import as_number
 from treestab.analysis.rows import RowFinder
 from treestab.arrays import Bools, Floats, Ints, same_cells
 from treestab.data.dataset import Column, Dataset
-from treestab.data.rows import Whole
+from treestab.data.roles import Whole
 from treestab.errors import InputError, suggest
 from treestab.options.perturb import Amount, Edit
 

@@ -14,7 +14,7 @@ from treestab.analysis.tables import Steps, Table, as_source
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats, Ints
 from treestab.data.dataset import Dataset, Records
-from treestab.data.load import load_records
+from treestab.data.second import load_records
 from treestab.errors import CheckFailed
 from treestab.options.gates import Gates
 from treestab.options.model import Model

@@ -9,7 +9,7 @@ from treestab.analysis.tables import Table, as_source
 from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.commands import perturb as command
-from treestab.data.load import load_columns
+from treestab.data.second import load_columns
 from treestab.errors import InputError
 from treestab.options.perturb import Amounts, EditKeywords, Perturbing, Rows, edits_from
 

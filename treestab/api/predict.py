@@ -7,7 +7,7 @@ from treestab.api.public import public
 from treestab.api.request import Options, Request, Values
 from treestab.api.trees import EarlierTree, saved_tree
 from treestab.commands import predict as command
-from treestab.data.load import load_records
+from treestab.data.second import load_records
 from treestab.errors import InputError
 from treestab.files import is_tree_file
 from treestab.options.predict import Feeding

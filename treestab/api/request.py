@@ -15,18 +15,9 @@ from treestab.analysis.result import Result, Variable
 from treestab.analysis.tables import Steps, Table, as_source
 from treestab.api.estimator import Estimator
 from treestab.api.trees import check_steps
-from treestab.data.dataset import Dataset, Records
-from treestab.data.load import (
-    Joined,
-    Source,
-    join,
-    load,
-    load_like,
-    load_pair,
-    load_records,
-    named_by_position,
-)
-from treestab.data.needs import Needs
+from treestab.data.dataset import Dataset, Needs, Records
+from treestab.data.load import Joined, Source, join, load, named_by_position
+from treestab.data.second import load_like, load_pair, load_records
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite
 from treestab.gates.judge import check

@@ -118,7 +118,7 @@ def perturb(
         recoded=recoded(before.data, after.data),
         table=table,
         changes=changes,
-        corrections=corrections.origin.name if corrections else None,
+        corrections=corrections.table.origin.name if corrections else None,
         edited=after.data,
     )
 

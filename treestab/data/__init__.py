@@ -1,5 +1,5 @@
-"""A file or a frame becomes a Dataset. Other packages use `load`, `dataset` and `needs`.
+"""A file or a frame becomes a `dataset.Dataset`, by `load`, or by `second` if it follows another.
 
-The steps are `source`, `layout`, `types`, `roles` and `rows`, which pass a `table.Table` along.
-`second` reads another table like the first, and `spelling` knows single numbers and dates.
+The steps are `source`, `layout`, `types` and `roles`, which pass a `table.Table` along.
+`spelling` knows single numbers and dates.
 """

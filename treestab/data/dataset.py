@@ -11,9 +11,21 @@ import pandas as pd
 from treestab.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from treestab.data.rows import Whole
+    from treestab.data.roles import Whole
 
 Kind = Literal["numeric", "date", "ordered", "categorical"]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What the model needs of a table, so that the reader need not know the losses."""
+
+    response: Literal["numbers", "classes"] | None = None  # None lets the column decide
+    loss: str = ""  # the name of the loss that asks for it, for messages only
+    like: str | None = None  # the program whose tree is to be reproduced
+
+
+ANYTHING = Needs()
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +87,9 @@ class Origin:
     def sha256(self) -> str:
         """Of a file's bytes, or of a DataFrame's names and values."""
         return self.digest if isinstance(self.digest, str) else self.digest()
+
+
+NO_TABLE = Origin("", "")
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,19 +5,65 @@ from dataclasses import replace
 import numpy as np
 
 from treestab.data import roles
-from treestab.data.dataset import Column, Dataset, Records
-from treestab.data.rows import usable_rows
+from treestab.data.dataset import ANYTHING, Column, Dataset, Needs, Records
+from treestab.data.layout import with_skipped_rows
+from treestab.data.load import Source, opened
 from treestab.data.table import blank, find_name, matching_names, quote
 from treestab.data.types import Columns
 from treestab.errors import InputError
+from treestab.options.reading import Reading
 
 
-def read_records(columns: Columns, like: Dataset) -> Records:
-    predictors = [columns.like(_find(columns, k), k).recode(k.levels) for k in like.predictors]
-    return columns.records(predictors, _labels(columns, like), {})
+def load_records(
+    source: Source, like: Dataset, reading: Reading, needs: Needs = ANYTHING, aligned: bool = False
+) -> Records:
+    """Read every row with the types and levels of `like`, which needs no rows.
+
+    The response is not needed. A category that `like` never saw gets the code -1. If `aligned`,
+    blank rows and totals among the data stay, as rows with no values.
+    """
+    with opened(source, reading, needs, like) as columns:
+        if aligned:
+            columns = replace(columns, table=with_skipped_rows(columns.table))
+        predictors = [columns.like(_find(columns, k), k).recode(k.levels) for k in like.predictors]
+        return columns.records(predictors, _labels(columns, like), {})
 
 
-def read_dataset(columns: Columns, like: Dataset) -> Dataset:
+def load_like(source: Source, like: Dataset, reading: Reading, needs: Needs = ANYTHING) -> Dataset:
+    """Read the rows that can be fitted, with the columns and types of `like`."""
+    with opened(source, reading, needs, like) as columns:
+        return _read_like(columns, like)
+
+
+def load_columns(source: Source, like: Dataset, reading: Reading) -> Columns:
+    """Open a table of corrections to `like`, whose columns the caller picks. Every row is kept."""
+    reading = replace(reading, no_header=False, keep_rows=True, drop_total=False, sheet=None)
+    with opened(source, replace(reading, separator=None), ANYTHING, like) as columns:
+        return columns
+
+
+def load_pair(
+    old: Source, new: Source, reading: Reading, needs: Needs = ANYTHING
+) -> tuple[Dataset, Dataset]:
+    """Read two versions of a table, to the same columns, types and levels.
+
+    It is an error if the new one, read alone, would have other predictors or another response.
+    """
+    with opened(old, reading, needs) as columns:
+        first = _read_alone(columns)
+    with opened(new, reading, needs, first) as columns:
+        only_old = [n for n in first.origin.columns if not matching_names(n, columns.names)]
+        for name in roles.split_names(reading.ignore, columns.names + only_old):
+            find_name(name, columns.names + only_old, "--ignore")
+        second, alone = _read_like(columns, first), _read_alone(columns)
+        _check_same_reading(first, second, alone)
+    spelt = {_find(columns, column): column.name for column in first.modelled()}
+    order, set_aside = tuple(spelt.get(n, n) for n in columns.names), alone.origin.columns_set_aside
+    origin = replace(second.origin, columns=order, columns_set_aside=set_aside)
+    return with_shared_levels(first, replace(second, origin=origin))
+
+
+def _read_like(columns: Columns, like: Dataset) -> Dataset:
     """Categories keep levels of their own, spelt like the known ones."""
     ids = columns.ids()
     used = {ids.name} if ids else set()
@@ -35,33 +81,15 @@ def read_dataset(columns: Columns, like: Dataset) -> Dataset:
     for known, reason in like.origin.columns_set_aside.items():
         set_aside |= dict.fromkeys(matching_names(known, set_aside), reason)
     records = columns.records(predictors, ids or _labels(columns, like), set_aside)
-    return usable_rows(Dataset.of(records, response, weight, exposure), columns)
+    return roles.usable_rows(Dataset.of(records, response, weight, exposure), columns)
 
 
-def read_alone(columns: Columns) -> Dataset:
+def _read_alone(columns: Columns) -> Dataset:
     """One table of a pair, by its own types. `--ignore` may name a column of the other."""
     given = roles.split_names(columns.reading.ignore, columns.names)
     ignore = tuple(name for name in given if matching_names(name, columns.names))
     reading, hints = replace(columns.reading, ignore=ignore), replace(columns.first, first_years={})
     return roles.read_dataset(replace(columns, reading=reading, first=hints))
-
-
-def read_pair(first: Dataset, columns: Columns) -> tuple[Dataset, Dataset]:
-    """`first` and this later version of it, with the levels of both."""
-    names = [
-        *columns.names,
-        *(n for n in first.origin.columns if not matching_names(n, columns.names)),
-    ]
-    for name in roles.split_names(columns.reading.ignore, names):
-        find_name(name, names, "--ignore")
-    second, alone = read_dataset(columns, first), read_alone(columns)
-    _check_same_reading(first, second, alone)
-    spelt = {_find(columns, column): column.name for column in first.modelled()}
-    order, set_aside = tuple(spelt.get(n, n) for n in columns.names), alone.origin.columns_set_aside
-    second = replace(
-        second, origin=replace(second.origin, columns=order, columns_set_aside=set_aside)
-    )
-    return with_shared_levels(first, second)
 
 
 def with_shared_levels(first: Dataset, second: Dataset) -> tuple[Dataset, Dataset]:

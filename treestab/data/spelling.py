@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from decimal import Decimal
 from functools import lru_cache
 from itertools import product
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ MISSING = frozenset(
 )
 # Other words and signs that stand where a number is lacking, such as #DIV/0! or a dash.
 PLACEHOLDER = re.compile(r"#.*|\W+|n\.? ?[ad]\.?|k\.a\.|missing|tb[acd]|error|\.[a-z_]", re.I)
+LOGICAL = {"false": 0.0, "true": 1.0}  # as a database writes them
 EXACT_WHOLE_NUMBERS = 2**53  # a double holds every whole number below this
 
 _CURRENCY = re.compile(
@@ -31,13 +32,14 @@ _CURRENCY = re.compile(
 )
 # Only well-known units may touch their number: 1A and 2A are codes.
 _MEASURE = re.compile(r" [^\W\d]+(?:/[^\W\d]+)?\.?|(?i:k[gmw]|[cm]m|cc|hp|lbs?|yrs?| ?°[CF]?)")
-_PARTS = re.compile(r"(\D*?)([.,]?\d(?:[\d.,' ]*\d)?\.?)([eE][-+]?\d{1,4})?(\D*)")
+_PARTS = re.compile(r"(\D*?)([.,]?\d(?:[\d.,' ]*\d)?\.?)(?:[eE]([-+]?\d{1,4}))?(\D*)")
+_SIGNS = {"1": 1, "+1": 1, "-1": -1, "1-": -1, "(1)": -1}
 _DIGITS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:([,' ])\d{3}(?:\2\d{3})*|(?:,\d\d)+,\d{3}))(\.\d*)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ])\d{3}(?:\2\d{3})*)(,\d*)?"),
 }
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY.pattern}) ?-|- ?({_CURRENCY.pattern})")
-_INFINITY = re.compile(r"[-+]?(?:inf|infinity)", re.IGNORECASE)
+_PLAIN = re.compile(r"[-+]?(?:\d+|inf|infinity)", re.IGNORECASE | re.ASCII)
 _LONGEST = 400  # characters: the largest double has 309 digits
 _TO_ASCII = {
     **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)},  # full-width forms
@@ -82,81 +84,49 @@ _FIRST_YEAR = 1940  # of the hundred in which two-digit years fall, unless anoth
 
 
 class Figure(NamedTuple):
-    """A number as `float` can read it, under each decimal mark; None where that mark cannot fit."""
+    """A number's value under each decimal mark, or NaN where that mark cannot fit."""
 
-    with_point: str | None
-    with_comma: str | None
-    unit: str = ""  # a currency, "%" or a measure
-
-    def digits(self, mark: str) -> str | None:
-        return self.with_point if mark == "." else self.with_comma
-
-    @property
-    def mark(self) -> str | None:
-        """The decimal mark that this spelling proves, if any."""
-        if self.with_point is None:
-            return ","
-        return "." if self.with_comma is None else None
-
-    @property
-    def ambiguous(self) -> bool:
-        return self.with_point != self.with_comma and self.mark is None
-
-    @property
-    def has_measure(self) -> bool:
-        return self.unit not in ("", "%") and not _CURRENCY.fullmatch(self.unit)
+    with_point: float
+    with_comma: float
+    unit: str = ""  # a currency or "%", or a measure such as " kg", which starts with a space
 
 
 def parse_figure(text: str) -> Figure | None:
     """The number in a cell, or None if it holds anything else."""
+    text = text if text.isascii() else text.translate(_TO_ASCII)
     if len(text) > _LONGEST:
         return None
-    if not text.isascii():
-        text = text.translate(_TO_ASCII)
-    parts = _PARTS.fullmatch(text)
-    if parts is None:
-        if _INFINITY.fullmatch(text):
-            return Figure(text, text)
+    if _PLAIN.fullmatch(text):
+        return Figure(float(text), float(text))
+    if (parts := _PARTS.fullmatch(text)) is None:
         zero = _ACCOUNTING_ZERO.fullmatch(text)
-        return Figure("0", "0", zero[1] or zero[2]) if zero else None
+        return Figure(0, 0, zero[1] or zero[2]) if zero else None
     before, digits, exponent, after = parts.groups("")
     if (affixes := _sign_and_unit(before, after)) is None:
         return None
     sign, unit = affixes
-    if unit == "%":  # shifting the exponent is exact, where dividing by 100 is not
-        exponent = f"e{int(exponent[1:] or 0) - 2}"
-    point, comma = (_plain(sign, digits, exponent, mark) for mark in ".,")
-    if point and unit in ("$", "£") and "," in digits:
-        comma = None  # $1,200 is never 1.2 dollars
-    return Figure(point, comma, unit) if point or comma else None
+    power = int(exponent or 0) - 2 * (unit == "%")  # exact, where dividing by 100 is not
+    point, comma = (sign * _value(digits, power, mark) for mark in ".,")
+    if unit in ("$", "£") and "," in digits and not isnan(point):
+        comma = np.nan  # $1,200 is never 1.2 dollars
+    return None if isnan(point) and isnan(comma) else Figure(point, comma, unit)
 
 
-def _plain(sign: str, digits: str, exponent: str, mark: str) -> str | None:
-    if digits.isdecimal():
-        return sign + digits + exponent
+def _value(digits: str, power: int, mark: str) -> float:
     if (match := _DIGITS[mark].fullmatch(digits)) is None:
-        return None
+        return np.nan
     whole, grouping, fraction = match.groups("")
-    return sign + whole.replace(grouping or ",", "") + fraction.replace(",", ".") + exponent
+    return float(f"{whole.replace(grouping or ',', '')}.{fraction[1:]}e{power}")
 
 
 @lru_cache(maxsize=256)
-def _sign_and_unit(before: str, after: str) -> tuple[str, str] | None:
-    negative = True
-    if "(" in before and ")" in after:
-        before, after = before.replace("(", "", 1), after.replace(")", "", 1)
-    elif "-" in before:
-        before = before.replace("-", "", 1)
-    elif after.strip().startswith("-") or after.endswith("-"):
-        after = after.replace("-", "", 1)
-    else:
-        negative, before = False, before.removeprefix("+")
-    sign = "-" if negative else ""
-    unit = (before + after).strip()
-    if not unit or _CURRENCY.fullmatch(unit) or (unit == "%" and not before.strip()):
+def _sign_and_unit(before: str, after: str) -> tuple[int, str] | None:
+    sign = _SIGNS.get(re.sub(r"[^-+()1]", "", f"{before}1{after}"))
+    unit = (before + after).strip("-+() ")
+    if sign and (not unit or _CURRENCY.fullmatch(unit) or (unit == "%" and "%" in after)):
         return sign, unit
-    if not before and _MEASURE.fullmatch(after):
-        return sign, unit.lower().removesuffix("s") or "s"  # 1 year, 2 years
+    if sign and not before.strip("-+(") and _MEASURE.fullmatch(after.strip("-)")):
+        return sign, f" {unit.lower().removesuffix('s')}"  # 1 year, 2 years
     return None
 
 
@@ -164,7 +134,7 @@ def is_value(text: str) -> bool:
     """Whether the text is a number or a date, and so unlike a name."""
     if (figure := parse_figure(text)) is None:
         return looks_like_date(text)
-    return not figure.has_measure and any(map(str.isdigit, text))
+    return not figure.unit.startswith(" ") and any(map(str.isdigit, text))
 
 
 def looks_like_date(text: str) -> bool:
@@ -175,11 +145,10 @@ def looks_like_date(text: str) -> bool:
 def meaning(level: str, any_case: bool) -> object:
     """What a level has in common with its other spellings."""
     if (figure := parse_figure(level)) and not figure.unit:
-        return Decimal(figure.with_point or figure.with_comma or "")
+        number = figure.with_comma if isnan(figure.with_point) else figure.with_point
+        return int(level) if level.isdecimal() else number  # a long code keeps every digit
     words = " ".join(level.split()).strip("'")
-    if words.lower() in ("true", "false"):  # a database writes them as 1 and 0
-        return Decimal(words.lower() == "true")
-    return words.casefold() if any_case else words
+    return LOGICAL.get(words.lower(), words.casefold() if any_case else words)
 
 
 def date_punctuation(texts: Sequence[str]) -> str | None:

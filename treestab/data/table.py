@@ -7,12 +7,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 import pandas as pd
 
 from treestab.arrays import Bools, Floats, Ints
-from treestab.data.dataset import Column
+from treestab.data.dataset import NO_TABLE, Column, Origin
 from treestab.data.spelling import EXACT_WHOLE_NUMBERS, MISSING, Figure, meaning, parse_figure
 from treestab.errors import InputError, suggest
 
@@ -142,12 +143,6 @@ class Text:
         values = self.spread(np.arange(len(self.levels), dtype=float))
         return Column(name, "categorical", values, tuple(self.levels))
 
-    def as_sorted_categories(self, name: str) -> Column:
-        """The code 3.0 is the code 3."""
-        whole = (re.sub(r"^(-?\d+)\.0+$", r"\1", level) for level in self.levels)
-        text = self.rename(whole) if self.figures else self
-        return text.as_categories(name).recode(tuple(sorted(text.levels)))
-
     def respell(self, known: Sequence[str], any_case: bool = False) -> "Text":
         """Rename levels to the known ones that they can only mean: 501 to 00501, TRUE to True."""
         if not known or not (unknown := set(self.levels) - set(known)):
@@ -158,6 +153,12 @@ class Text:
         taken = set(filter(str.isdecimal, self.levels))
         by_meaning = {meanings[k]: k for k in known if uses[meanings[k]] == 1 and k not in taken}
         return self.rename(by_meaning.get(meanings[level], level) for level in self.levels)
+
+    def as_sorted_categories(self, name: str, known: Sequence[str]) -> Column:
+        """With levels that are spelt like any known ones. The code 3.0 is the code 3."""
+        text = self.respell(known)
+        text = text.rename(re.sub(r"^(-?\d+)\.0+$", r"\1", level) for level in text.levels)
+        return text.as_categories(name).recode(tuple(sorted(text.levels)))
 
     def is_mostly(self, levels: Bools) -> bool:
         """Whether these levels outnumber the other filled ones, by rows or by distinct texts."""
@@ -191,14 +192,16 @@ class Text:
         """The levels that are numbers, by position."""
         if not any(map(parse_figure, self.levels[:: len(self.levels) // 500 + 1])):
             return {}  # which spares parsing a million names
-        stored = self.stored_numbers
-        parsed = (Figure(t, t) if t in stored else parse_figure(t) for t in self.levels)
-        figures = {code: figure for code, figure in enumerate(parsed) if figure}
-        measured = {code: f.unit for code, f in figures.items() if f.unit and f.has_measure}
+        figures = {code: f for code, f in enumerate(map(self._figure, self.levels)) if f}
+        measured = {code: f.unit for code, f in figures.items() if f.unit.startswith(" ")}
         if len(set(measured.values())) == 1 and 2 * len(measured) > max(len(figures), 2):
             return figures
         # "1 Low, 2 High" are names, and a lone "3 ish" is a slip.
         return {code: figure for code, figure in figures.items() if code not in measured}
+
+    def _figure(self, level: str) -> Figure | None:
+        is_stored = level in self.stored_numbers
+        return Figure(float(level), float(level)) if is_stored else parse_figure(level)
 
     @cached_property
     def numeric(self) -> Bools:
@@ -210,10 +213,11 @@ class Text:
         return self.is_mostly(self.numeric)
 
     @cached_property
-    def marks(self) -> frozenset[str]:
-        """The decimal marks that a column of numbers proves."""
+    def marks(self) -> list[str]:
+        """The decimal mark of each number that fits only one, if this is a column of numbers."""
         figures = self.figures.values() if self.holds_numbers else ()
-        return frozenset(mark for figure in figures if (mark := figure.mark))
+        points = ["." for figure in figures if isnan(figure.with_comma)]
+        return points + ["," for figure in figures if isnan(figure.with_point)]
 
     @cached_property
     def has_leading_zeros(self) -> bool:
@@ -222,8 +226,8 @@ class Text:
 
     def numbers(self, mark: str) -> Floats:
         """For each level its number under this decimal mark, or NaN."""
-        numbers = np.full(len(self.levels), np.nan)
-        numbers[self.numeric] = [float(f.digits(mark) or "nan") for f in self.figures.values()]
+        numbers, figures = np.full(len(self.levels), np.nan), self.figures.values()
+        numbers[self.numeric] = [f.with_point if mark == "." else f.with_comma for f in figures]
         return np.where(numbers == 0, 0, numbers)  # no -0.0
 
 
@@ -260,6 +264,7 @@ class Table:
 
     columns: Mapping[str, Cells]
     rows: Ints  # row numbers, from 1
+    origin: Origin = NO_TABLE
     unnamed: frozenset[str] = frozenset()  # columns that had a blank header
     notices: tuple[str, ...] = ()
     totals: tuple[int, ...] = ()  # the numbers of the rows taken out as totals
@@ -268,7 +273,6 @@ class Table:
     # Of a text file:
     is_text_file: bool = False  # and not packed, so that its lines can be pointed at
     separator: str | None = None
-    encoding: str | None = None  # None for UTF-8
     short_rows: Mapping[int, int] = field(default_factory=dict)  # line -> its number of fields
     parsed_mark: str | None = None  # the decimal mark of the columns that are already numbers
     parsed_missing: frozenset[str] = frozenset()  # words such as NA that stood in those columns
@@ -315,8 +319,8 @@ class Table:
         if bad.any():
             raise InputError(f"Column {quote(name)}, {self.place(int(bad.argmax()))}: {problem}")
 
-    def refuse_levels(self, name: str, text: Text, bad: Bools, problem: str) -> None:
+    def refuse_levels(self, name: str, text: Text, bad: Iterable[str], problem: str) -> None:
         """Raise an error that quotes the first cell with a bad level, if there is one."""
-        if bad.any():
-            rows = text.spread(bad) == 1
+        if levels := set(bad):
+            rows = text.spread(text.matching(levels.__contains__)) == 1
             self.refuse(name, rows, f"{quote(text.cell(int(rows.argmax())))} {problem}")

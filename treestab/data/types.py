@@ -5,24 +5,23 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
 from treestab.arrays import Floats
 from treestab.data import spelling
-from treestab.data.dataset import Column, Kind, Origin, Records
-from treestab.data.needs import ANYTHING, Needs
+from treestab.data.dataset import ANYTHING, NO_TABLE, Column, Kind, Needs, Origin, Records
+from treestab.data.spelling import LOGICAL
 from treestab.data.table import Cells, Table, Text, as_text, blank, clean, emptied, find_name, quote
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
 MAX_CLASSES = 100
 UNCALCULATED = "=(not calculated)"  # stands for a workbook's formula that has no saved value
-NO_TABLE = Origin("", "")
 _BAND = re.compile(r"\d+ ?\+|\d+ (?:or|and) \w+|(?:[<>]=?|[≤≥]) ?\d+|\d+ ?(?:-|to) ?\d+")
 _NAME = re.compile(r"[^\W\d_]{2,}(?:[ /-][^\W\d_]+)*")
-_LOGICAL = {"false": 0.0, "true": 1.0}
 _OR_NA = "Correct it, or pass it to --na if it means missing."
 
 # "codes" are a few numbers beside words, such as 3, 4, rotary.
@@ -34,7 +33,6 @@ class Columns:
     """Converts the columns of one table, and gathers what it had to decide on the way."""
 
     table: Table
-    origin: Origin
     reading: Reading
     needs: Needs = ANYTHING
     first: Origin = NO_TABLE  # of an earlier table, whose spellings settle doubts in this one
@@ -53,12 +51,11 @@ class Columns:
     def origin_with(self, set_aside: Mapping[str, str]) -> Origin:
         """The origin, with what converting the columns has shown so far."""
         return replace(
-            self.origin,
+            self.table.origin,
             rows_set_aside={"total": np.sort(self.table.totals)} if self.table.totals else {},
             columns_set_aside=set_aside,
             notices=(*self.table.notices, *self.notices),
             columns=tuple(self.names),
-            encoding=self.table.encoding,
             decimal=min(self._marks) if len(self._marks) == 1 else None,
             date_orders=dict(self.date_orders),
             first_years=dict(self.first_years),
@@ -136,9 +133,8 @@ class Columns:
         return text.as_categories(name)
 
     def categories(self, name: str, known: Sequence[str] = ()) -> Column:
-        """With sorted levels, which are spelt like any known ones."""
         text = self._without_na(name, known) if self.needs.like == "rpart" else self._text(name)
-        return text.respell(known).as_sorted_categories(name)
+        return text.as_sorted_categories(name, known)
 
     def classes(self, name: str, known: Sequence[str] = ()) -> Column:
         is_numeric = self.content(name) == "numeric" and not self._text(name).strays
@@ -148,13 +144,13 @@ class Columns:
                 f"The response {quote(name)} has {len(text.levels):,} classes, and the limit is "
                 f"{MAX_CLASSES}. Name another response with --target, or merge the rare classes."
             )
-        return text.respell(known).as_sorted_categories(name)
+        return text.as_sorted_categories(name, known)
 
     def ordered(self, name: str, levels: Sequence[str]) -> Column:
         levels = tuple(map(clean, levels))
         text = self._without_na(name, levels, "list it in --ordered").respell(levels, any_case=True)
         problem = f"is not among the ordered levels {quote(','.join(levels))}. Add it to --ordered"
-        unknown = ~text.matching(set(levels).__contains__)
+        unknown = set(text.levels) - set(levels)
         self.table.refuse_levels(name, text, unknown, f"{problem}, or to --na if it means missing.")
         return replace(text.as_categories(name).recode(levels), kind="ordered")
 
@@ -163,7 +159,7 @@ class Columns:
         if isinstance(cells, Column) and cells.kind == "numeric":
             values = cells.values
         elif _is_logical(text := self._text(name)):
-            values = text.spread(np.array([_LOGICAL.get(t.lower(), np.nan) for t in text.levels]))
+            values = text.spread(np.array([LOGICAL.get(t.lower(), np.nan) for t in text.levels]))
         else:
             values = text.spread(self._parse_numbers(name, text, mend))
         large = abs(values[abs(values) >= spelling.EXACT_WHOLE_NUMBERS])
@@ -182,10 +178,8 @@ class Columns:
         if given and not np.isnan(seconds := spelling.in_format(text.levels, given)).any():
             is_short = np.full(len(seconds), "%y" in given)
         else:
-            seconds, is_short = (
-                self._parse_dates(name, text),
-                text.matching(spelling.has_short_year),
-            )
+            seconds = self._parse_dates(name, text)
+            is_short = text.matching(spelling.has_short_year)
         if is_short.any():
             first = self.first.first_years.get(name.casefold())
             seconds, first = spelling.in_century(seconds, is_short, first)
@@ -214,28 +208,31 @@ class Columns:
             gaps.add("NA")
         for word in sorted(words - gaps):
             problem = f"may be a gap or a value. Pass --na {word!r} if it is a gap, or {mend}."
-            table.refuse_levels(name, text, text.matching(word.__eq__), problem)
+            table.refuse_levels(name, text, [word], problem)
         self.missing_words.update(words)
         self.notices.append(f"Read {quote(min(words))} in {quote(name)} as missing; see --keep-na.")
         return text.keeping(level not in words for level in text.levels)
 
     def _parse_numbers(self, name: str, text: Text, mend: str) -> Floats:
-        table, strays = self.table, text.filled & ~text.numeric
+        table = self.table
         if table.lines is not None and text.cell(0) in text.strays:
             mend += " If this is a row of units or a second header, delete it."
-        table.refuse_levels(name, text, strays, f"is not a number. {_OR_NA}{mend}")
+        table.refuse_levels(name, text, text.strays, f"is not a number. {_OR_NA}{mend}")
         numbers = text.numbers(mark := self.reading.decimal or self._decimal_mark(name, text))
         problem = f"does not fit the decimal mark {mark!r}. Correct it, or change --decimal."
-        table.refuse_levels(name, text, text.numeric & np.isnan(numbers), problem)
-        units = {code: figure.unit for code, figure in text.figures.items() if numbers[code]}
+        table.refuse_levels(
+            name, text, compress(text.levels, text.numeric & np.isnan(numbers)), problem
+        )
+        units = {text.levels[code]: f.unit for code, f in text.figures.items() if numbers[code]}
         for usual, _ in Counter(filter(None, units.values())).most_common(1):
             # A bare number may go with a currency, but with a % only if a workbook stored it so.
-            odd = np.zeros(len(numbers), dtype=bool)
-            for code, unit in units.items():
-                may_be_bare = usual != "%" or text.levels[code] in text.stored_numbers
-                odd[code] = unit != usual and (bool(unit) or not may_be_bare)
-            odd = text.numeric & ~odd if 2 * odd.sum() > len(units) else odd
-            table.refuse_levels(name, text, odd, "is not in the same unit as the rest. Use one.")
+            may_be_bare = text.stored_numbers if usual == "%" else units
+            odd = {
+                t for t, unit in units.items() if unit != usual and (unit or t not in may_be_bare)
+            }
+            example = next(level for level, unit in units.items() if unit == usual)
+            problem = f"is not in the same unit as {quote(example)}. Use one."
+            table.refuse_levels(name, text, odd, problem)
         return numbers
 
     @property
@@ -245,17 +242,17 @@ class Columns:
         return frozenset(self.reading.decimal or self.table.marks or implied)
 
     def _decimal_mark(self, name: str, text: Text) -> str:
-        proven = Counter(mark for figure in text.figures.values() if (mark := figure.mark))
-        doubtful = [text.levels[code] for code, figure in text.figures.items() if figure.ambiguous]
+        point, comma = text.numbers("."), text.numbers(",")
+        doubtful = list(compress(text.levels, (point < comma) | (point > comma)))  # not NaN
         # Where the table has both marks, one slip must not multiply a column by a thousand.
-        if proven.total() > len(doubtful):
-            return "," if proven[","] > proven["."] else "."
+        if len(text.marks) > len(doubtful):
+            return max(".,", key=text.marks.count)
         if len(self._marks) == 1 or not doubtful:
             return "," if self._marks == {","} else "."
         if self._marks or self.table.separator == ";" or "," in doubtful[0]:
             problem = "could have a decimal mark or a thousands separator. Name the decimal mark "
             problem += "with --decimal . or --decimal ,"
-            self.table.refuse_levels(name, text, text.matching(doubtful[0].__eq__), problem)
+            self.table.refuse_levels(name, text, doubtful[:1], problem)
         example = f"{quote(doubtful[0])} in {quote(name)}"
         self.notices.append(f"Read {example} with a decimal point; see --decimal.")
         return "."
@@ -267,7 +264,7 @@ class Columns:
         readings = {order: spelling.in_order(text.levels, order) for order in orders}
         misfits = min(map(np.isnan, readings.values()), key=np.count_nonzero)
         problem = f"is not a date like the others. {_OR_NA} See also --date-format."
-        self.table.refuse_levels(name, text, misfits, problem)
+        self.table.refuse_levels(name, text, compress(text.levels, misfits), problem)
         fitting = [order for order in orders if not np.isnan(readings[order]).any()]
         if (inherited := self.first.date_orders.get(name.casefold())) in fitting:
             fitting = [inherited]
@@ -276,7 +273,8 @@ class Columns:
         problem = "is ambiguous: every date in the column fits both day-first and month-first (or "
         problem += "year-first). Say which with --date-format '%d/%m/%Y' or '%m/%d/%Y'."
         for other in fitting[1:] if punctuation != "." else ():  # with points, the day is first
-            self.table.refuse_levels(name, text, readings[other] != readings[fitting[0]], problem)
+            doubtful = compress(text.levels, readings[other] != readings[fitting[0]])
+            self.table.refuse_levels(name, text, doubtful, problem)
         return readings[fitting[0]]
 
 
@@ -300,7 +298,7 @@ def blank_out(table: Table, reading: Reading) -> Table:
 
 def _is_logical(cells: Cells) -> bool:
     words = (level.lower() for level in cells.levels if level not in spelling.MISSING)
-    return bool(cells.levels) and all(word in _LOGICAL for word in words)
+    return bool(cells.levels) and all(word in LOGICAL for word in words)
 
 
 def _are_codes(text: Text) -> bool:

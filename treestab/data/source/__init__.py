@@ -49,22 +49,21 @@ def source_name(source: Source) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "DataFrame"
 
 
-def open_source(
-    source: Source, reading: Reading, keep_text: Callable[[str], bool]
-) -> tuple[Table, Origin]:
-    """The source's cells, and its name and digest. See `read_delimited` for `keep_text`."""
+def open_source(source: Source, reading: Reading, keep_text: Callable[[str], bool]) -> Table:
+    """The source's cells. See `read_delimited` for `keep_text`."""
+    name = source_name(source)
     if (frame := as_frame(source)) is not None:
-        table = read_frame(frame)
-        table = replace(table, joined=source.roles) if isinstance(source, Joined) else table
-        return table, Origin(source_name(source), partial(_digest, table.columns))
-    raw, path = _read_bytes(source_name(source))
+        table, joined = read_frame(frame), source.roles if isinstance(source, Joined) else {}
+        return replace(table, origin=Origin(name, partial(_digest, table.columns)), joined=joined)
+    raw, path = _read_bytes(name)
     with ThreadPoolExecutor(1) as pool:  # hashing releases the GIL
         digest = pool.submit(hashlib.sha256, raw)
-        is_packed = raw.startswith(b"\x1f\x8b")
-        content, path = (_unpack(raw), None) if is_packed else (raw, path)
-        table = _read_table(content, path, reading, keep_text)
-    origin = Origin(source_name(source), digest.result().hexdigest())
-    return replace(table, is_text_file=table.separator is not None and not is_packed), origin
+        if raw.startswith(b"\x1f\x8b"):
+            table = replace(_read_table(_unpack(raw), None, reading, keep_text), is_text_file=False)
+        else:
+            table = _read_table(raw, path, reading, keep_text)
+    origin = replace(table.origin, name=name, digest=digest.result().hexdigest())
+    return replace(table, origin=origin)
 
 
 def _digest(columns: Mapping[str, Cells]) -> str:
@@ -103,10 +102,7 @@ def _read_within_limit(read: Callable[[int], bytes]) -> bytes:
 
 def _unpack(raw: bytes) -> bytes:
     try:
-        with gzip.open(io.BytesIO(raw)) as stream:
-            while stream.read(2**22):  # measure first, so that a bomb takes no memory
-                check_limit("bytes", stream.tell())
-        return gzip.decompress(raw)
+        return _read_within_limit(gzip.open(io.BytesIO(raw)).read)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"The gzip file is damaged ({error}). Pack it again.") from error
 

@@ -7,7 +7,6 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -15,8 +14,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from pandas.api.types import infer_dtype
 
 from treestab.data import layout
 from treestab.data.layout import Row
@@ -30,6 +27,7 @@ _SEPARATORS = "\t;|,"  # in order of preference: commas are also common inside c
 _NO_SEPARATOR, _NO_MARK = "\x1f", "\x01"  # characters that do not occur
 _NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', re.IGNORECASE)
+_QUOTED = re.compile(r"^'(.*)'$", re.DOTALL)
 _UNCLOSED = 'opens a quote that is not closed, or holds an overlong cell. Write " in a cell as "".'
 # Before 3.1, pandas' own converter can be one double off.
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
@@ -141,12 +139,9 @@ def read_delimited(
     proven = {mark for start in starts for mark in start.marks}
     usual = "." if separator == "," and not proven else _NO_MARK  # else judge whole columns later
     mark = reading.decimal or (min(proven) if len(proven) == 1 else usual)
-    numeric = {
-        at for at, start in enumerate(starts) if not (start.strays or start.has_leading_zeros)
-    }
-    numeric -= {at for at, name in enumerate(names) if keep_text(name)}
+    as_written = {at for at, name in enumerate(names) if keep_text(name)}
     try:
-        columns = _parse(body, len(starts), numeric, mark)
+        columns = _parse(body, starts, as_written, mark)
     except pd.errors.ParserError as error:
         for row in body.rows():
             if len(row.cells) > len(starts):
@@ -163,7 +158,8 @@ def read_delimited(
     return replace(
         table.noting(*notices),
         separator=separator,
-        encoding=encoding,
+        origin=replace(table.origin, encoding=encoding),
+        is_text_file=True,
         parsed_mark=mark if mark in proven else None,
         parsed_missing=frozenset(word for word in words if _is_among_numbers(word, body, columns)),
         is_from_r="NA" in words and data.startswith(b'"') and b'"NA"' not in data,
@@ -201,18 +197,17 @@ def _separator(data: bytes, option: str | None) -> str:
         return separator
     if declaration := _SEP_LINE.match(data):
         return declaration[1].decode()
-    counts = {each: count for each in _SEPARATORS if (count := data.count(ord(each), 0, 2**16))}
-    scores = {_NO_SEPARATOR: (False, 0)}
-    for separator in counts:
-        with suppress(InputError):  # quotes may look unclosed under the wrong separator
-            scores[separator] = _score(_Lines(data, separator, skipped=0).head())
-    if counts and len(scores) == 1:
-        return max(counts, key=counts.__getitem__)
-    return max(scores, key=scores.__getitem__)
+    present = [each for each in _SEPARATORS if ord(each) in data[: 2**16]]
+    scores = {each: _score(_Lines(data, each, skipped=0)) for each in present}
+    return max([_NO_SEPARATOR, *present], key=lambda each: scores.get(each, (False, 0)))
 
 
-def _score(head: list[Row]) -> tuple[bool, int]:
+def _score(file: _Lines) -> tuple[bool, int]:
     """Whether the rows have a header of several names, and how many have the usual width."""
+    try:
+        head = file.head()
+    except InputError:  # reported later, unless another separator makes sense of the quotes
+        return False, 1
     widths = Counter(len(row.cells) for row in head if len(row.cells) > 1)
     if not widths:
         return False, 0
@@ -232,27 +227,26 @@ def _names(body: _Lines, header: Row, sample: Sequence[Row]) -> list[str]:
     return [""] * has_row_names + (_unquoted(header.cells) or header.cells)
 
 
-def _parse(body: _Lines, width: int, numeric: set[int], mark: str) -> list[Cells]:
-    """Each column as numbers, if it starts as `numeric` and nothing is lost, or else as text.
+def _parse(body: _Lines, starts: Sequence[Text], as_written: set[int], mark: str) -> list[Cells]:
+    """Each column as numbers, if it `starts` with them and loses nothing by it, or else as text.
 
     pandas is twice as quick when it chooses the types. The columns in which it chose wrongly,
     if only for a stretch of rows, are read again.
     """
-    frame = body.frame(width, numeric, decimal=_NO_MARK if mark == body.separator else mark)
-    numbers = {at for at in numeric if frame[at].dtype.kind in "iuf"}
-    words = {at for at in frame if at not in numeric and infer_dtype(frame[at]) == "string"}
-    whole = {at for at in numbers if _is_whole(frame[at].to_numpy())}
+    every = set(range(len(starts)))
+    hoped = {
+        at for at in every - as_written if not (starts[at].strays or starts[at].has_leading_zeros)
+    }
+    frame = body.frame(len(starts), hoped, decimal=_NO_MARK if mark == body.separator else mark)
+    words = {at for at in every - hoped if pd.api.types.infer_dtype(frame[at]) == "string"}
+    numbers = {at for at in hoped if frame[at].dtype.kind in "iuf"}
+    whole = {at for at in numbers if mark not in "".join(starts[at].levels)}
     if whole and body.has_padded_codes():
         numbers -= whole
     numbers -= {at for at in whole if (frame[at].abs() >= EXACT_WHOLE_NUMBERS).any()}
-    if again := sorted(set(range(width)) - numbers - words):
-        frame[again] = body.frame(width, (), usecols=again, dtype=object)
-    return [read_series(frame[at]) if at in numbers else _text(frame[at]) for at in range(width)]
-
-
-def _is_whole(values: NDArray[Any]) -> bool:
-    """The first values nearly always settle it, and spare a look at the rest."""
-    return not any((np.floor(part) < part).any() for part in (values[:100], values))
+    if again := sorted(every - numbers - words):
+        frame[again] = body.frame(len(starts), (), usecols=again, dtype=object)
+    return [read_series(frame[at]) if at in numbers else _text(frame[at]) for at in frame]
 
 
 def _text(cells: pd.Series) -> Text:
@@ -260,15 +254,11 @@ def _text(cells: pd.Series) -> Text:
     return text.rename(levels) if (levels := _unquoted(text.levels)) else text
 
 
-def _unquoted(texts: Sequence[str]) -> list[str] | None:
-    """The texts without single quotes, if every one that is not a word for a gap has them."""
-    unquoted = []
-    for text in texts:
-        is_quoted = len(text) > 1 and text[0] == text[-1] == "'"
-        if not is_quoted and text not in MISSING and text not in ("", "?"):
-            return None
-        unquoted.append(clean(text[1:-1]) if is_quoted else text)
-    return unquoted
+def _unquoted(texts: Sequence[str]) -> list[str]:
+    """The texts without single quotes, if all but the gaps have them. Otherwise none."""
+    if all(_QUOTED.match(text) or text in MISSING or text in ("", "?") for text in texts):
+        return [clean(_QUOTED.sub(r"\1", text)) for text in texts]
+    return []
 
 
 def _is_even(body: _Lines, columns: Sequence[Cells], line_count: int) -> bool:

@@ -5,7 +5,7 @@ The registry is `options.model.LossName`. Each name there is a module here, with
 
 from importlib import import_module
 
-from treestab.data.needs import Needs
+from treestab.data.dataset import Needs
 from treestab.options.model import Model
 from treestab.tree.losses.base import Loss
 
