@@ -159,17 +159,21 @@ def ragged_error(line: int, fields: int, width: int) -> InputError:
     )
 
 
+@np.errstate(over="ignore", invalid="ignore")  # in the sums of huge or infinite values
 def without_footer(table: Table, reading: Reading) -> Table:
     """The table's data rows. A short row that is neither a note nor a total is an error."""
-    if table.lines is None:  # a frame holds the rows that its maker meant it to
+    lines, every = table.lines, table.all_lines
+    if lines is None or every is None:  # a frame holds the rows that its maker meant it to
         if not reading.keep_rows and _judge_last_row(table, reading):
             return table.noting(f"Read {table.place(-1)} as data, though it may be a total.")
-    elif not reading.keep_rows:
+        return table
+    if not reading.keep_rows:
         table = _without_totals(_without_subtotals(_without_notes(table), reading), reading)
-    if table.short_rows and table.lines is not None:
-        for line in table.lines[np.isin(table.lines, list(table.short_rows))]:
-            raise ragged_error(line, table.short_rows[line], len(table.columns))
-    return table
+    kept = lines[table.rows - 1]
+    for line in kept[np.isin(kept, list(table.short_rows))]:
+        raise ragged_error(line, table.short_rows[line], len(table.columns))
+    # Blank rows above a footer go with it.
+    return table if kept[-1] == lines[-1] else replace(table, all_lines=every[every <= kept[-1]])
 
 
 def with_skipped_rows(table: Table) -> Table:
@@ -235,7 +239,7 @@ def _all_add_up(values: Floats, named: Bools) -> bool:
         group = values[above + 1 : at]
         if _adds_up(values[at], group) or _adds_up(values[at], others):
             is_proven = True
-        elif not len(group) or values[at] != _sum(group):  # a group of one row proves nothing
+        elif not len(group) or values[at] != np.nansum(group):  # a group of one row proves nothing
             return False
     return is_proven
 
@@ -304,19 +308,14 @@ def _amounts(table: Table, reading: Reading) -> list[Floats]:
     return [c.spread(c.numbers(mark)) if isinstance(c, Text) else c.values for c in columns]
 
 
-def _sum(values: Floats) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return float(np.nansum(values))
-
-
 def _adds_up(total: float, values: Floats) -> bool:
     """Whether it is their sum, give or take rounding, and not merely one of them."""
-    is_close = abs(float(total) - _sum(values)) <= 1e-4 * abs(total)
+    is_close = abs(total - np.nansum(values)) <= 1e-4 * abs(total)
     return bool(is_close and np.isfinite(total) and (abs(values) > 0).sum() >= 2)
 
 
 def _ends_near_sum(values: Floats) -> bool:
     """It must also be twice the largest: in 1, 1, 2, 4, 8 each is the sum of those before it."""
-    last, above, total = abs(float(values[-1])), abs(values[:-1]), abs(_sum(values[:-1]))
+    last, above, total = abs(values[-1]), abs(values[:-1]), abs(np.nansum(values[:-1]))
     is_near = total / 2 <= last <= total * 2 and (above > 0).sum() >= _LEAST_ADDENDS
     return bool(is_near and not (above >= last / 2).any())

@@ -291,12 +291,8 @@ class Table:
 
     def take(self, positions: Ints) -> "Table":
         columns = {name: cells.take(positions) for name, cells in self.columns.items()}
-        lines, every = None if self.lines is None else self.lines[positions], self.all_lines
-        if lines is not None and every is not None and positions[-1] < len(self) - 1:
-            every = every[every <= lines[-1]]  # blank rows above a footer go with it
-        return replace(
-            self, columns=columns, rows=self.rows[positions], lines=lines, all_lines=every
-        )
+        lines = None if self.lines is None else self.lines[positions]
+        return replace(self, columns=columns, rows=self.rows[positions], lines=lines)
 
     def noting(self, *notices: str) -> "Table":
         return replace(self, notices=(*self.notices, *notices))

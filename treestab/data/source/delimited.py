@@ -128,7 +128,7 @@ def read_delimited(
     separator = _separator(data, reading.separator)
     if separator == " ":  # any run of spaces and tabs
         data = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(data)) + b"\n"
-    file = _Lines(data, separator, 1 if _SEP_LINE.match(data) else 0, path if data is raw else None)
+    file = _Lines(data, separator, 1 if _SEP_LINE.match(data) else 0, path if data == raw else None)
     header, sample, notices = layout.split_head(file.head(), reading)
     body = replace(file, skipped=max(header.last_line, file.skipped))
     names = _names(body, header, sample)
@@ -181,7 +181,7 @@ def _to_utf8(raw: bytes, option: str | None) -> tuple[bytes, str | None]:
         if 3 * text[:200].count("\0") <= len(text[:200]):
             data = text.removeprefix("\ufeff").replace("\0", "").encode(errors="replace")
             is_utf8 = codecs.lookup(encoding).name.startswith("utf-8")
-            return raw if data == raw else data, None if is_utf8 else encoding
+            return data, None if is_utf8 else encoding
     raise InputError(
         f"It is not a workbook, nor text in {option or 'UTF-8, UTF-16 or cp1252'}. "
         "Save it as CSV, or name its encoding with --encoding, such as cp1250 or utf-16-le."

@@ -4,14 +4,17 @@ import io
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import time, timedelta
 from itertools import product
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 import python_calamine as calamine
+from numpy.typing import NDArray
 
 from treestab.data import layout
 from treestab.data.source.frames import read_objects
@@ -28,36 +31,23 @@ _XLSX_CELL = re.compile(
 _XLS_RECALC_ID = b"\xc1\x01\x08\x00\xc1\x01"  # the record that names what calculated the file
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
-Grid = list[list[object]]
+Grid = NDArray[np.object_]  # a sheet's rows, with "" in the empty cells
 Place = tuple[int, int]  # row and column, from 0
-
-
-@dataclass
-class _Unseen:
-    """What calamine does not report of a sheet, and would read as empty cells."""
-
-    formulas: list[Place] = field(default_factory=list)  # which may have no saved value
-    merged: list[tuple[Place, Place]] = field(default_factory=list)  # first and last cells
+Merges = list[tuple[Place, Place]]  # the first and last cell of each
 
 
 def read_workbook(raw: bytes, reading: Reading) -> Table:
     """The named sheet, else the first visible one with a few rows of numbers, else the longest."""
     try:
-        is_ods, unseen = False, {}
-        if raw.startswith(b"PK"):
-            archive = zipfile.ZipFile(io.BytesIO(raw))
-            check_limit("bytes", sum(member.file_size for member in archive.infolist()))
-            is_ods = "content.xml" in archive.namelist()
-            unseen = _survey_ods(archive) if is_ods else _survey_xlsx(archive)
+        formulas, ods_merges = _survey(raw)
         # In an xls file that nothing has calculated, each formula's value is empty text.
-        has_values = raw.startswith(b"PK") or _XLS_RECALC_ID in raw
+        empty_text = "" if raw.startswith(b"PK") or _XLS_RECALC_ID in raw else UNCALCULATED
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        names, grids, merged = _sheets_to_try(book, reading.sheet), {}, {}
+        names, grids, merges = _sheets_to_try(book, reading.sheet), {}, {}
         for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-            found = unseen.get(name, _Unseen())
-            grids[name] = _grid(sheet, found.formulas, "" if has_values else UNCALCULATED)
-            merged[name] = found.merged if is_ods else sheet.merged_cell_ranges
+            sheet = book.get_sheet_by_name(name, load_merged_cells=not ods_merges)
+            grids[name] = _grid(sheet, formulas.get(name, []), empty_text)
+            merges[name] = ods_merges[name] if ods_merges else sheet.merged_cell_ranges
             if sum(not {int, float}.isdisjoint(map(type, row)) for row in grids[name]) >= 3:
                 break
         else:
@@ -68,12 +58,22 @@ def read_workbook(raw: bytes, reading: Reading) -> Table:
         raise InputError(
             "It is a damaged or locked workbook, or some other archive. Save it as xlsx or CSV."
         ) from error
-    table = _read_grid(grids[name], merged[name], reading)
+    table = _read_grid(grids[name], merges[name], reading)
     notice = f"Read sheet {quote(name)} of {len(names)}; --sheet picks another."
     return table.noting(notice) if len(names) > 1 else table
 
 
-def _survey_xlsx(archive: zipfile.ZipFile) -> dict[str, _Unseen]:
+def _survey(raw: bytes) -> tuple[dict[str, list[Place]], dict[str, Merges]]:
+    """By sheet, what calamine reads as empty: formulas with no saved value, and ods merges."""
+    if not raw.startswith(b"PK"):
+        return {}, {}
+    archive = zipfile.ZipFile(io.BytesIO(raw))
+    check_limit("bytes", sum(member.file_size for member in archive.infolist()))
+    is_ods = "content.xml" in archive.namelist()
+    return _survey_ods(archive) if is_ods else (_survey_xlsx(archive), {})
+
+
+def _survey_xlsx(archive: zipfile.ZipFile) -> dict[str, list[Place]]:
     """A sheet is loaded as a full rectangle, so one with a far-off cell is refused here."""
     by_file: dict[str, list[Place]] = {}
     for path in filter(re.compile(r".*worksheets/[^/]*\.xml$").match, archive.namelist()):
@@ -91,36 +91,40 @@ def _survey_xlsx(archive: zipfile.ZipFile) -> dict[str, _Unseen]:
     files = {link.get("Id"): PurePosixPath(link.get("Target", "")).name for link in links}
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     ids = {s.attrib["name"]: s.get(key) for s in sheets for key in s.attrib if key.endswith("}id")}
-    return {name: _Unseen(by_file.get(files[link], [])) for name, link in ids.items()}
+    return {name: by_file.get(files[link], []) for name, link in ids.items()}
 
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
 
 
-def _survey_ods(archive: zipfile.ZipFile) -> dict[str, _Unseen]:
-    """Equal rows and cells are written once, with the number of times that they repeat."""
-
-    def number(element: ElementTree.Element, what: str) -> int:
-        return int(element.get(f"{_ODS}number-{what}", 1))
-
-    sheets = {}
+def _survey_ods(archive: zipfile.ZipFile) -> tuple[dict[str, list[Place]], dict[str, Merges]]:
+    formulas: dict[str, list[Place]] = {}
+    merges: dict[str, Merges] = {}
     for sheet in ElementTree.fromstring(archive.read("content.xml")).iter(f"{_ODS}table"):
-        sheets[sheet.attrib[f"{_ODS}name"]] = found = _Unseen()
-        rows = range(0)
-        for row in sheet.iter(f"{_ODS}table-row"):
-            rows, columns = range(rows.stop, rows.stop + number(row, "rows-repeated")), range(0)
-            for cell in row:
-                columns = range(columns.stop, columns.stop + number(cell, "columns-repeated"))
-                down, across = number(cell, "rows-spanned") - 1, number(cell, "columns-spanned") - 1
+        name = sheet.attrib[f"{_ODS}name"]
+        formulas[name], merges[name] = [], []
+        for rows, row in _repeated(sheet.iter(f"{_ODS}table-row"), "rows"):
+            for columns, cell in _repeated(row, "columns"):
+                height = int(cell.get(f"{_ODS}number-rows-spanned", 1))
+                width = int(cell.get(f"{_ODS}number-columns-spanned", 1))
                 # A formula that gave empty text is saved with an empty paragraph.
                 is_formula = f"{_ODS}formula" in cell.attrib and cell.findtext("{*}p") != ""
-                if is_formula or down or across:
+                if is_formula or height * width > 1:
                     check_shape(rows.stop, columns.stop)
-                    places = list(product(rows, columns))
-                    found.formulas += places if is_formula else []
-                    found.merged += [((r, c), (r + down, c + across)) for r, c in places]
-    return sheets
+                    formulas[name] += product(rows, columns) if is_formula else []
+                    for top, left in product(rows, columns) if height * width > 1 else []:
+                        merges[name].append(((top, left), (top + height - 1, left + width - 1)))
+    return formulas, merges
+
+
+def _repeated(elements: Iterable[Element], what: str) -> Iterator[tuple[range, Element]]:
+    """Each row or cell of an ods file with its positions, for equal ones are written once."""
+    start = 0
+    for element in elements:
+        stop = start + int(element.get(f"{_ODS}number-{what}-repeated", 1))
+        yield range(start, stop), element
+        start = stop
 
 
 def _sheets_to_try(book: calamine.CalamineWorkbook, sheet: str | None) -> list[str]:
@@ -134,47 +138,42 @@ def _sheets_to_try(book: calamine.CalamineWorkbook, sheet: str | None) -> list[s
 
 
 def _grid(sheet: calamine.CalamineSheet, formulas: list[Place], empty_text: str) -> Grid:
-    def plain(cell: object) -> object:
-        if isinstance(cell, calamine.CellError):
-            return cell.value
-        return "" if cell is None else empty_text if cell == "" else cell
-
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-    grid = [list(map(plain, row)) for row in rows]
-    if formulas:  # which may lie outside the cells that have values
-        width = max([*map(len, grid), *(column + 1 for _, column in formulas)])
-        grid += [[]] * (max(formulas)[0] + 1 - len(grid))
-        grid = [row + [""] * (width - len(row)) for row in grid]
-    for row, column in formulas:
-        if grid[row][column] == "":
-            grid[row][column] = UNCALCULATED
+    # A formula may lie outside the cells that have values.
+    grid = np.full(np.max([sheet.end or (0, 0), *formulas], axis=0) + 1, "", dtype=object)
+    for top, row in enumerate(rows):
+        for left, cell in enumerate(row):
+            if isinstance(cell, calamine.CellError):
+                grid[top, left] = cell.value
+            elif cell is not None:
+                grid[top, left] = empty_text if cell == "" else cell
+    for place in formulas:
+        grid[place] = UNCALCULATED if grid[place] == "" else grid[place]
     return grid
 
 
-def _read_grid(grid: Grid, merged: list[tuple[Place, Place]], reading: Reading) -> Table:
-    def fill(top: int, left: int, bottom: int, right: int) -> None:
-        for row, column in product(grid[top : bottom + 1], range(left, right + 1)):
-            if column < len(row):
-                row[column] = grid[top][left]
-
-    rows = {n: r for n, r in enumerate(grid, 1) if any(type(c) is not str or clean(c) for c in r)}
-    for (top, left), (bottom, _) in merged:
-        fill(top, left, bottom, left)
+def _read_grid(grid: Grid, merges: Merges, reading: Reading) -> Table:
+    filled = [
+        n for n, row in enumerate(grid, 1) if any(type(c) is not str or clean(c) for c in row)
+    ]
+    merges = [(first, last) for first, last in merges if np.less(first, grid.shape).all()]
+    for (top, left), (bottom, _) in merges:
+        grid[top : bottom + 1, left] = grid[top, left]
     head = [
-        layout.Row(line, line, [clean(spell(cell)) for cell in rows[line]])
-        for line in list(rows)[: layout.HEAD_ROWS]
+        layout.Row(line, line, [clean(spell(cell)) for cell in grid[line - 1]])
+        for line in filled[: layout.HEAD_ROWS]
     ]
     header, _, notices = layout.split_head(head, reading)
     first_column = min(at for row in head for at, cell in enumerate(row.cells) if cell)
-    for (top, left), (bottom, right) in merged:
+    for (top, left), (bottom, right) in merges:
         if top >= header.line and left > first_column:  # not a title, a note or a total's name
-            fill(top, left, bottom, right)
-    lines = [line for line in rows if line > header.line]
-    by_column = list(zip(*(rows[line] for line in lines), strict=True))
+            grid[top : bottom + 1, left : right + 1] = grid[top, left]
+    lines = np.array([line for line in filled if line > header.line])
+    by_column = grid[lines - 1].T.tolist()
     if any(not {time, timedelta}.isdisjoint(map(type, cells)) for cells in by_column):
         notices.append("Read times and durations in days, so that 18:00 is 0.75.")
     columns = list(map(read_objects, by_column))
     names = header.cells + [""] * (len(columns) - len(header.cells))
     table = layout.name_columns(names, columns, f"The header on line {header.line}")
     every = np.arange(header.line, lines[-1]) + 1
-    return replace(table, lines=np.array(lines), all_lines=every).noting(*notices)
+    return replace(table, lines=lines, all_lines=every).noting(*notices)
