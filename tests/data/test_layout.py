@@ -42,6 +42,10 @@ def test_layouts(read, content):
     assert data.rows.tolist() == [1, 2, 3, 4, 5, 6]
 
 
+def test_rows_that_lack_the_header_s_last_separator(read):
+    assert contents(read("g,y,\nTRUE,1\ntrue,2\n")) == {"g": ["TRUE", "true"], "y": [1, 2]}
+
+
 def test_notes_as_wide_as_the_table(read):
     assert contents(read("Exported,2024-01-31\nx,y\n1,2\n3,4\n")) == {"x": [1, 3], "y": [2, 4]}
 

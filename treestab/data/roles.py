@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from treestab.arrays import Bools
 from treestab.data.dataset import Column, Dataset
@@ -152,9 +151,8 @@ def _is_identifier(table: Table, name: str) -> bool:
 
 
 def _distinct_and_filled(cells: Cells) -> tuple[int, int]:
-    if isinstance(cells, Text):
-        return int(cells.filled.sum()), int(cells.counts[cells.filled].sum())
-    return pd.Series(cells.values).nunique(), int((~blank(cells)).sum())
+    text = as_text(cells)
+    return int(text.filled.sum()), int(text.counts[text.filled].sum())
 
 
 def _all_different(cells: Cells) -> bool:

@@ -226,10 +226,9 @@ class Columns:
         units = {text.levels[code]: f.unit for code, f in text.figures.items() if numbers[code]}
         for usual, _ in Counter(filter(None, units.values())).most_common(1):
             # A bare number may go with a currency, but with a % only if a workbook stored it so.
-            may_be_bare = text.stored_numbers if usual == "%" else units
-            odd = {
-                t for t, unit in units.items() if unit != usual and (unit or t not in may_be_bare)
-            }
+            bare = {level for level, unit in units.items() if not unit}
+            odd = {level for level, unit in units.items() if unit != usual}
+            odd -= bare & text.stored_numbers if usual == "%" else bare
             example = next(level for level, unit in units.items() if unit == usual)
             problem = f"is not in the same unit as {quote(example)}. Use one."
             table.refuse_levels(name, text, odd, problem)

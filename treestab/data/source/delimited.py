@@ -6,7 +6,7 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from treestab.data import layout
 from treestab.data.layout import Row
@@ -81,8 +82,11 @@ class _Lines:
                 break
         return head
 
-    def frame(self, width: int, numeric: Collection[int], **options: Any) -> pd.DataFrame:
-        """Every row: pandas pads blank and short ones. NA is a gap in the `numeric` columns."""
+    def frame(self, width: int, mark: str, numeric: set[int], written: set[int]) -> pd.DataFrame:
+        """Every row: pandas pads blank and short ones.
+
+        NA is a gap in the `numeric` columns. pandas chooses the type of all but the `written` ones.
+        """
         path = self.path if self.skipped == 1 else None
         gaps: dict[Any, list[str]] = {at: [""] for at in range(width)}
         gaps |= {at: ["", *MISSING] for at in numeric}
@@ -94,11 +98,12 @@ class _Lines:
                 sep=self.separator,
                 names=range(width),
                 index_col=False,
+                dtype=dict.fromkeys(written, object) or None,
+                decimal=_NO_MARK if mark == self.separator else mark,
                 na_values=gaps,
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=b'"' in self.data and b" " in self.data,  # it is slow
-                **options,
                 **_EXACTLY,
             )
         return frame
@@ -227,25 +232,24 @@ def _names(body: _Lines, header: Row, sample: Sequence[Row]) -> list[str]:
     return [""] * has_row_names + (_unquoted(header.cells) or header.cells)
 
 
-def _parse(body: _Lines, starts: Sequence[Text], as_written: set[int], mark: str) -> list[Cells]:
+def _parse(body: _Lines, starts: Sequence[Text], written: set[int], mark: str) -> list[Cells]:
     """Each column as numbers, if it `starts` with them and loses nothing by it, or else as text.
 
-    pandas is twice as quick when it chooses the types. The columns in which it chose wrongly,
-    if only for a stretch of rows, are read again.
+    pandas is twice as quick when it chooses the types. If it chose wrongly, even for a stretch of
+    rows, the file is read again.
     """
-    every = set(range(len(starts)))
-    hoped = {
-        at for at in every - as_written if not (starts[at].strays or starts[at].has_leading_zeros)
-    }
-    frame = body.frame(len(starts), hoped, decimal=_NO_MARK if mark == body.separator else mark)
-    words = {at for at in every - hoped if pd.api.types.infer_dtype(frame[at]) == "string"}
-    numbers = {at for at in hoped if frame[at].dtype.kind in "iuf"}
+    numeric = {at for at, start in enumerate(starts) if not start.strays}
+    written = {at for at in numeric if at in written or starts[at].has_leading_zeros}
+    numeric -= written
+    frame = body.frame(len(starts), mark, numeric, written)
+    words = {at for at in frame if at not in numeric and infer_dtype(frame[at]) == "string"}
+    numbers = {at for at in numeric if frame[at].dtype.kind in "iuf"}
     whole = {at for at in numbers if mark not in "".join(starts[at].levels)}
     if whole and body.has_padded_codes():
         numbers -= whole
     numbers -= {at for at in whole if (frame[at].abs() >= EXACT_WHOLE_NUMBERS).any()}
-    if again := sorted(every - numbers - words):
-        frame[again] = body.frame(len(starts), (), usecols=again, dtype=object)
+    if wrong := set(range(len(starts))) - numbers - words:
+        frame = body.frame(len(starts), mark, numbers, written | wrong)
     return [read_series(frame[at]) if at in numbers else _text(frame[at]) for at in frame]
 
 
@@ -296,7 +300,9 @@ def _without_blank_rows(table: Table, body: _Lines, names: Sequence[str]) -> Tab
 def _is_among_numbers(word: str, body: _Lines, columns: Sequence[Cells]) -> bool:
     """Whether a column of numbers has the word, which pandas has turned into a gap."""
     gappy = [at for at, c in enumerate(columns) if not isinstance(c, Text) and blank(c).any()]
-    rows = body.rows() if gappy else ()
+    texts = [text for text in columns if isinstance(text, Text) and word in text.missing_words]
+    in_texts = sum(text.counts[text.levels.index(word)] for text in texts)
+    rows = body.rows() if gappy and body.data.count(word.encode()) > in_texts else ()
     return any(row.cells[at : at + 1] == [word] for row in rows for at in gappy)
 
 
