@@ -26,8 +26,8 @@ from treestab.options.reading import Reading
 _DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError)
 _XLSX_CELL = re.compile(
     rb'<(?:\w+:)?c (?=[^>]*?r="([A-Z]{1,3})(\d{1,9})")([^>]*)(?<!/)>'
-    rb"(<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>)(?!\s*<(?:\w+:)?v\b[^>]*>[^<]))?"
-)  # its column, its row, its attributes, and any formula that no value follows
+    rb"(?:(<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>))(?:\s*<(?:\w+:)?v\b[^>]*>([^<]+)</)?)?"
+)  # its column, its row, its attributes, and any formula with its value
 _XLS_RECALC_ID = b"\xc1\x01\x08\x00\xc1\x01"  # the record that names what calculated the file
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -77,14 +77,17 @@ def _survey_xlsx(archive: zipfile.ZipFile) -> dict[str, list[Place]]:
     """A sheet is loaded as a full rectangle, so one with a far-off cell is refused here."""
     by_file: dict[str, list[Place]] = {}
     for path in filter(re.compile(r".*worksheets/[^/]*\.xml$").match, archive.namelist()):
-        height, columns, formulas = 0, set(), []
+        height, columns, values = 0, set(), {}
         for cell in _XLSX_CELL.finditer(archive.read(path)):
             height = max(height, int(cell[2]))
             columns.add(cell[1])
             if cell[4] and b't="str"' not in cell[3]:  # text may be saved as empty
-                formulas.append((int(cell[2]) - 1, _column_number(cell[1]) - 1))
+                values[int(cell[2]) - 1, _column_number(cell[1]) - 1] = cell[5]
         check_shape(height, max(map(_column_number, columns), default=0))
-        by_file[PurePosixPath(path).name] = formulas
+        # XlsxWriter saves 0 for every formula, and asks Excel to calculate them.
+        is_zeros = set(values.values()) == {b"0"}
+        is_unsaved = is_zeros and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        by_file[PurePosixPath(path).name] = [at for at in values if is_unsaved or not values[at]]
     if not any(by_file.values()):
         return {}
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -108,14 +111,21 @@ def _survey_ods(archive: zipfile.ZipFile) -> tuple[dict[str, list[Place]], dict[
             for columns, cell in _repeated(row, "columns"):
                 height = int(cell.get(f"{_ODS}number-rows-spanned", 1))
                 width = int(cell.get(f"{_ODS}number-columns-spanned", 1))
-                # A formula that gave empty text is saved with an empty paragraph.
-                is_formula = f"{_ODS}formula" in cell.attrib and cell.findtext("{*}p") != ""
-                if is_formula or height * width > 1:
+                if f"{_ODS}formula" in cell.attrib and not _has_value(cell):
                     check_shape(rows.stop, columns.stop)
-                    formulas[name] += product(rows, columns) if is_formula else []
-                    for top, left in product(rows, columns) if height * width > 1 else []:
+                    formulas[name] += product(rows, columns)
+                if height * width > 1:
+                    check_shape(rows.stop, columns.stop)
+                    for top, left in product(rows, columns):
                         merges[name].append(((top, left), (top + height - 1, left + width - 1)))
     return formulas, merges
+
+
+def _has_value(cell: Element) -> bool:
+    """Text is saved in a paragraph, even if it is empty, and other values in an attribute."""
+    text = cell.findtext("{*}p")
+    is_text = text == "" or (text is not None and "string" in cell.attrib.values())
+    return is_text or any(key.endswith("value") for key in cell.attrib)
 
 
 def _repeated(elements: Iterable[Element], what: str) -> Iterator[tuple[range, Element]]:
@@ -148,7 +158,7 @@ def _grid(sheet: calamine.CalamineSheet, formulas: list[Place], empty_text: str)
             elif cell is not None:
                 grid[top, left] = empty_text if cell == "" else cell
     for place in formulas:
-        grid[place] = UNCALCULATED if grid[place] == "" else grid[place]
+        grid[place] = UNCALCULATED
     return grid
 
 
