@@ -38,7 +38,11 @@ def named_by_position(source: Source, known: Sequence[Column]) -> Source:
 
 @contextmanager
 def opened(
-    source: Source, reading: Reading, needs: Needs, like: Dataset | None = None
+    source: Source,
+    reading: Reading,
+    needs: Needs,
+    like: Dataset | None = None,
+    as_text: bool = False,
 ) -> Iterator[Columns]:
     """Open a source, and put a file's name in front of any error about it."""
     first, known = (NO_TABLE, ()) if like is None else (like.origin, like.predictors)
@@ -47,9 +51,10 @@ def opened(
     given = [reading.id or "", *reading.orders, *(column.name for column in known if column.levels)]
     given += [name for names in reading.categorical for name in (names, *names.split(","))]
     codes = set(map(loose, filter(None, given)))
+    as_text = as_text or first.decimal == ","
     name, hint = source_name(source), ""
     try:
-        table = open_source(source, reading, lambda n: loose(n) in codes or first.decimal == ",")
+        table = open_source(source, reading, lambda name: as_text or loose(name) in codes)
         if table.separator and len(table.columns) == 1:
             hint = " Only one column was found. If there are more, try --separator space."
         arrays: dict[str, Any] = {role: n for role, n in table.joined.items() if role != "group"}

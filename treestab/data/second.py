@@ -38,7 +38,8 @@ def load_like(source: Source, like: Dataset, reading: Reading, needs: Needs = AN
 def load_columns(source: Source, like: Dataset, reading: Reading) -> Columns:
     """Open a table of corrections to `like`, whose columns the caller picks. Every row is kept."""
     reading = replace(reading, no_header=False, keep_rows=True, drop_total=False, sheet=None)
-    with opened(source, replace(reading, separator=None), ANYTHING, like) as columns:
+    # As text, because an empty cell and NA are different corrections.
+    with opened(source, replace(reading, separator=None), ANYTHING, like, as_text=True) as columns:
         return columns
 
 

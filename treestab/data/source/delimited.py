@@ -232,15 +232,15 @@ def _names(body: _Lines, header: Row, sample: Sequence[Row]) -> list[str]:
     return [""] * has_row_names + (_unquoted(header.cells) or header.cells)
 
 
-def _parse(body: _Lines, starts: Sequence[Text], written: set[int], mark: str) -> list[Cells]:
-    """Each column as numbers, if it `starts` with them and loses nothing by it, or else as text.
+def _parse(body: _Lines, starts: Sequence[Text], kept: set[int], mark: str) -> list[Cells]:
+    """Each column as numbers, if it `starts` with them, loses nothing and is not `kept` as text.
 
     pandas is twice as quick when it chooses the types. If it chose wrongly, even for a stretch of
     rows, the file is read again.
     """
-    numeric = {at for at, start in enumerate(starts) if not start.strays}
-    written = {at for at in numeric if at in written or starts[at].has_leading_zeros}
-    numeric -= written
+    plain = {at for at, start in enumerate(starts) if not start.strays}
+    numeric = {at for at in plain - kept if starts[at].figures and not starts[at].has_leading_zeros}
+    written = plain - numeric
     frame = body.frame(len(starts), mark, numeric, written)
     words = {at for at in frame if at not in numeric and infer_dtype(frame[at]) == "string"}
     numbers = {at for at in numeric if frame[at].dtype.kind in "iuf"}
