@@ -14,7 +14,7 @@ from treestab.tree.rules import NONE, Rules, renumber
 from treestab.tree.sets import RowSets
 from treestab.work import in_parallel
 
-VISIT_ROWS = 1 << 19  # rows in one thread's share of a wave
+VISIT_ROWS = 1 << 20  # rows in one thread's share of a wave
 OMISSION_COST = 2  # what each waiting tree adds to a visit, in rows
 WAVE_ROWS = 1 << 24  # a larger wave is finished in parts, to bound memory
 

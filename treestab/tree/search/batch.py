@@ -11,7 +11,7 @@ from treestab.tree.losses.base import Cases, Extremes, PaddedStatistics
 from treestab.tree.scans import RowCounts, Term
 from treestab.tree.training import Frontier
 
-CACHE_CELLS = 1 << 18  # the most in any one array of a scan
+CACHE_CELLS = 1 << 19  # the most in any one array of a scan
 CHEAP_PADDING = 1 << 16  # cells that cost about as much to scan as another batch does
 WIDE = 1500  # from here, copying each node whole beats gathering its entries
 EVEN_RANGE = 1e8  # a total this many times its least weight leaves that weight 11 digits

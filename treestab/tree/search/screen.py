@@ -37,7 +37,7 @@ def screened_rows(batch: Batch) -> ScreenedRows:
         lightest = of_one_row.min(axis=-1, keepdims=True)
     per_weight = terms if weights is batch.is_filled else ratio(terms, weights)
     lightest_leaf = lightest * batch.training.model.min_leaf
-    return ScreenedRows(weights, terms, per_weight, lightest_leaf, batch.classes)
+    return ScreenedRows(weights, not weight, terms, per_weight, lightest_leaf, batch.classes)
 
 
 class Screen:

@@ -77,7 +77,8 @@ class Survey:
         is_bounded[scans] = True
         first = orderings[self.gain[scans].argmax(axis=0)]
         if (self.gain[nodes, first] >= self._leading_gain[nodes]).mean() >= 0.5:
-            self._note(Candidates(batch, first[None]), batch.extremes)
+            batch.extremes = None  # the screen has allowed for omissions already
+            self._note(Candidates(batch, first[None]), None)
             is_bounded[nodes, first] = False
 
     def _still_hopeful(self, is_bounded: Bools, extremes: Extremes | None) -> Bools:
