@@ -12,7 +12,14 @@ import pytest
 import treestab
 from tests.work.helpers import eager_workers
 from tests.work.tasks import away_from, look_up
-from treestab.work import available_cores, in_processes, report_progress, threads, watching
+from treestab.work import (
+    available_cores,
+    in_processes,
+    report_progress,
+    start_workers,
+    threads,
+    watching,
+)
 
 SQUARES = partial(look_up, np.arange(50) ** 2)
 UNGUARDED = """
@@ -50,6 +57,17 @@ def test_progress_is_that_of_the_whole(jobs):
     with threads(jobs), watching(lambda *news: heard.append(news)):
         list(in_processes(partial(report_progress, "A part"), [0.1, 0.2], "Refitting"))
     assert heard == [("Refitting", 0.5), ("Refitting", 1)]
+
+
+@pytest.mark.parametrize(("jobs", "has_started"), [(1, False), (2, False), (2, True)])
+def test_other_work_is_done_once_and_first(jobs, has_started):
+    events = []
+    with eager_workers(), threads(jobs):
+        if has_started:
+            start_workers()
+        for square, _, _ in in_processes(SQUARES, range(50), "", lambda: events.append("first")):
+            events.append(square)
+    assert events == ["first", *(number**2 for number in range(50))]
 
 
 def test_work_stays_here_if_workers_cannot_start(tmp_path, monkeypatch):

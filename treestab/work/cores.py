@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 SECONDS_FOR_A_WORKER = 0.6  # of work left; about twice what it takes to start one
+HEAD_START = 24  # the most items for each worker while this process does something else first
 QUEUED = 2  # items for each worker, so that it has one to go on with while this process is busy
 
 
@@ -64,17 +65,26 @@ def start_workers() -> None:
 
 
 def in_processes(
-    task: Callable[[Item], Outcome], items: Sequence[Item], activity: str
+    task: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    activity: str,
+    first: Callable[[], object] | None = None,
 ) -> Iterator[Outcome]:
     """`map(task, items)`, shared between this process and workers, reported as `activity`.
 
     `task` holds the data: it is pickled once, and each item and outcome on its own. An outcome
     must depend on the task and its item alone, since timing decides where an item runs. This
     process never waits for workers to start, and starts none for work that will soon be over.
+
+    `first` is other work for this process. Workers that have been started go ahead meanwhile.
     """
     cores = _cores.get()
-    if cores and len(items) > 1:
-        outcomes = _shared_out(task, deque(items), cores.workers)
+    is_shared = cores and len(items) > 1
+    if first and not (cores and is_shared and cores.workers.count):
+        first()
+        first = None
+    if cores and is_shared:
+        outcomes = _shared_out(task, deque(items), cores.workers, first)
     else:
         outcomes = (_run_here(task, item, alone=True) for item in items)
     for done, outcome in enumerate(outcomes, start=1):
@@ -83,7 +93,10 @@ def in_processes(
 
 
 def _shared_out(
-    task: Callable[[Item], Outcome], items: deque[Item], workers: Workers
+    task: Callable[[Item], Outcome],
+    items: deque[Item],
+    workers: Workers,
+    first: Callable[[], object] | None,
 ) -> Iterator[Outcome]:
     """The outcomes in order. Only a few are under way at once, so that they cannot pile up."""
     began, total = time.monotonic(), len(items)
@@ -97,10 +110,15 @@ def _shared_out(
 
     under_way: deque[Future[Outcome]] = deque()
     with workers.sharing(task) as shared:
+        if first:
+            for _ in range(min(total // 4, HEAD_START * workers.count)):
+                under_way.append(shared.submit(items.popleft()))
+            with threads(1):
+                first()
+        room = len(under_way) + 2 * QUEUED * (workers.count + 1)
         while items or under_way:
             queued = sum(not outcome.done() for outcome in under_way)
-            has_room = len(under_way) < 2 * QUEUED * (workers.count + 1)
-            if not (items and has_room):
+            if not items or len(under_way) >= room:
                 yield under_way.popleft().result()
             elif shared.has_arrived() and queued < min(QUEUED * workers.count, len(items)):
                 under_way.append(shared.submit(items.popleft()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from treestab.analysis.candidates import LossCurve, loss_curve
@@ -59,20 +60,31 @@ def report(
     """`options` are the user's own, as given."""
     data = fitted.data
     if len(data) * resampling.replicates > ROWS_FOR_WORKERS:
-        start_workers()  # they get ready while the analyses that do without them run
+        start_workers()
     as_fitted = fit(fitted, None)
     root = as_fitted.tree.root
-    names = dict.fromkeys(
-        split.column for split in (root.split, root.runner_up, root.rival) if split
-    )
+    splits = [split for split in (root.split, root.runner_up, root.rival) if split]
+    names = dict.fromkeys(split.column for split in splits)
+
+    @cache
+    def other_analyses() -> tuple[LooResult | None, TippingResult | None, TuneResult | None]:
+        """These keep about one core busy, so the others can be drawing samples."""
+        return (
+            loo(_to_omit_from(fitted), asked.top, 0) if len(data) > 1 else None,
+            tipping(fitted, asked, None) if root.split else None,
+            tune(data, fitted.training, tuning, options) if len(data) > 1 else None,
+        )
+
+    resampled = resample(fitted, resampling, first=other_analyses)
+    omitted, tipped, tuned = other_analyses()
     return ReportResult(
         asked=asked,
         tuning=tuning,
         fit=as_fitted,
-        loo=loo(_to_omit_from(fitted), asked.top, 0) if len(data) > 1 else None,
-        tipping=tipping(fitted, asked, None) if root.split else None,
-        tune=tune(data, fitted.training, tuning, options) if len(data) > 1 else None,
-        resample=resample(fitted, resampling),
+        loo=omitted,
+        tipping=tipped,
+        tune=tuned,
+        resample=resampled,
         curves=tuple(loss_curve(fitted, name, CURVE_POINTS) for name in names),
         cap=cap_for(data),
         data=data,

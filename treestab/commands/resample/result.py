@@ -1,6 +1,6 @@
 """`resample`: how often the tree comes back from other samples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -181,9 +181,16 @@ class ResampleResult(Result):
 
 
 def resample(
-    fitted: Fitted, resampling: Resampling, at: Records | None = None, lists_splits: bool = False
+    fitted: Fitted,
+    resampling: Resampling,
+    at: Records | None = None,
+    lists_splits: bool = False,
+    first: Callable[[], object] | None = None,
 ) -> ResampleResult:
-    """Refit to other samples of the rows, or of the data's groups if it has any."""
+    """Refit to other samples of the rows, or of the data's groups if it has any.
+
+    `first` is other work, which is done while worker processes make a start on the samples.
+    """
     data, tree, samples = fitted.data, fitted.tree, resampling.replicates
     if samples * len(data) >= LONG_WORK and not resampling.scheduler:
         start_workers()  # while the rows are prepared
@@ -194,7 +201,7 @@ def resample(
     if resampling.scheduler:
         parts = on_cluster(resampling.scheduler, resampler.run, resampler.parts(), ACTIVITY)
     else:
-        parts = in_processes(resampler.run, resampler.parts(), ACTIVITY)
+        parts = in_processes(resampler.run, resampler.parts(), ACTIVITY, first)
 
     survived, agreement = np.zeros(len(tree)), 0.0
     sizes, gains, splits = [], [], []
