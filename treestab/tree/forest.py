@@ -131,7 +131,7 @@ class Forest:
     def descend(self, starts: Ints, predictors: Predictors, rows: Ints) -> Ints:
         """The node at which each row ends from its own start: a leaf, unless it stays above."""
         ends, is_split = starts.copy(), self.nodes.is_split
-        children = np.stack([self.nodes.right, self.nodes.left], axis=1)
+        children = np.stack([self.nodes.right, self.nodes.left], axis=1, dtype=np.intp)
         moving = np.flatnonzero(is_split.take(starts))
         nodes, rows = starts[moving], rows[moving]
         while len(moving):
@@ -141,7 +141,8 @@ class Forest:
             nodes[staying], going_on[staying] = parents[staying], False
             if not going_on.all():
                 ends[moving] = nodes
-                moving, nodes, rows = moving[going_on], nodes[going_on], rows[going_on]
+                rest = np.flatnonzero(going_on)
+                moving, nodes, rows = moving.take(rest), nodes.take(rest), rows.take(rest)
         return ends
 
     def leaves_of(self, predictors: Predictors) -> Ints:

@@ -131,8 +131,10 @@ class Rules(Columnar):
         goes_left[gaps] = side == LEFT
         undecided = gaps[side == UNSEEN]
         if order is not None:
-            is_unseen = (order != NONE) & ((places == 0) | (cells == spread(self.lost)))
-            undecided = np.append(undecided, np.flatnonzero(is_unseen))
+            is_unseen = places == 0
+            if (lost := if_any(self.lost, spread)) is not None:
+                is_unseen |= cells == lost
+            undecided = np.append(undecided, np.flatnonzero(is_unseen & (order != NONE)))
         return goes_left, undecided
 
     def side_of_levels(self, orders: LevelOrders, rule: Ints, codes: Ints) -> Ints:

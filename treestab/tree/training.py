@@ -115,6 +115,14 @@ class Frontier:
         return np.asarray(least * total / self.summary.weight)
 
     @cached_property
+    def weight_range(self) -> Floats:
+        """By node: its whole weight in `statistics`, as a multiple of its lightest entry's."""
+        weight = self.statistics.weight
+        assert weight is not None
+        with np.errstate(all="ignore"):  # a node with no claims has no expectation
+            return np.asarray(self.sets.sum(weight) / self.sets.min(weight))
+
+    @cached_property
     def above_lowest(self) -> Floats:
         """The targets, measured from each node's lowest, so that no mean's terms can cancel."""
         return np.asarray(self.cases.target - self.sets.spread(self.sets.min(self.cases.target)))

@@ -86,6 +86,6 @@ def ratio_of_sums(numerators: Floats, denominators: Floats, folds: Folds) -> Est
         return Estimate(0.0, 0.0)
     value = above.sum() / total
     residuals = (above - value * below) / total
-    # `hypot` does not square, so losses that are squares already cannot overflow.
-    se = np.hypot.reduce(residuals) * np.sqrt(len(above) / (len(above) - 1))
+    scale = np.abs(residuals).max() or 1.0  # or losses that are squares already could overflow
+    se = scale * np.sqrt(np.square(residuals / scale).sum() * len(above) / (len(above) - 1))
     return Estimate(float(value), float(se))

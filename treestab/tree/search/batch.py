@@ -108,9 +108,10 @@ class Batch:
         if weight is self.frontier.sets.copies:  # then counting the rows will weigh them
             weight = None
         if weight is not None:
+            self.has_even_weights = bool(
+                (self.frontier.weight_range[self.nodes] < EVEN_RANGE).all()
+            )
             weight = self._padded(weight)
-            lightest = weight.min(axis=-1, where=self.is_filled, initial=np.inf)
-            self.has_even_weights = bool((weight.sum(axis=-1) < EVEN_RANGE * lightest).all())
         as_integers = self.training.loss.sums_as_integers and self.has_even_weights
         return PaddedStatistics(
             None if weight is None else Term(weight, as_integers),
