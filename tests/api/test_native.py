@@ -149,3 +149,17 @@ def test_a_printed_row_has_the_callers_index_beside_its_number(folder, call):
     named = re.findall(r"(\d+) \(index (\d+)\)", text)
     assert named and all(frame.index[int(row) - 1] == int(index) for row, index in named)
     assert not re.findall(r"\b[Rr]ows? \d+\b(?! \(index)", text)
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        ({"x": [1, 2, float("inf"), 4]}, {}),
+        ({"y": [1, 2, -3, 4]}, {"loss": "poisson"}),
+        ({"w": [1, 1, -1, 1]}, {"weight": "w"}),
+    ],
+)
+def test_an_error_gives_the_row_s_index(cells, options):
+    columns = {"x": [1, 2, 3, 4], "w": [1, 1, 1, 1], "y": [1, 2, 3, 4]} | cells
+    with pytest.raises(treestab.InputError, match=r"row 3 \(index 57\)"):
+        treestab.fit(pd.DataFrame(columns, index=[9, 3, 57, 1]), **options)

@@ -73,7 +73,7 @@ def test_a_dataset_can_be_sent_to_another_process():
     [
         (pd.DataFrame(), "empty"),
         (pd.DataFrame([[1, 2]], columns=["x", "x"]), "duplicate"),
-        (pd.DataFrame({"x": [1, np.inf], "y": [1, 2]}), "'x', row 2: .*infinite"),
+        (pd.DataFrame({"x": [1, np.inf], "y": [1, 2]}), r"'x', row 2 \(index 1\): .*infinite"),
     ],
 )
 def test_bad_frames(frame, message):

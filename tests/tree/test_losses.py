@@ -40,9 +40,9 @@ def test_tweedie_takes_exposure_and_has_a_default_power():
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (0, {"loss": "gamma"}, "row 1: the response is 0.*above 0"),
-        (-1, {"loss": "poisson"}, "row 1: the response is negative"),
-        (-1, {"loss": "tweedie"}, "row 1: the response is negative"),
+        (0, {"loss": "gamma"}, r"row 1 \(index 0\): the response is 0.*above 0"),
+        (-1, {"loss": "poisson"}, r"row 1 \(index 0\): the response is negative"),
+        (-1, {"loss": "tweedie"}, r"row 1 \(index 0\): the response is negative"),
         (1, {"loss": "gamma", "exposure": "years"}, "exposure.* goes with .*tweedie"),
         (0, {"power": 1.5}, "power.* goes with .*tweedie"),
         (0, {"loss": "tweedie", "power": 2}, "between 1 and 2"),

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treestab.analysis.rows import numbered
 from treestab.arrays import Ints
 from treestab.data.dataset import Column, Dataset
 from treestab.errors import InputError
@@ -21,7 +20,7 @@ class Grouping(NamedTuple):
         """Refuses a row with no group, and a single group."""
         if len(gaps := np.flatnonzero(np.isnan(column.values))):
             raise InputError(
-                f"Row {numbered(data, gaps[0])} has no {column.name!r}, and --group needs one "
+                f"Row {data.numbered(gaps[0])} has no {column.name!r}, and --group needs one "
                 "in every row."
             )
         codes, of_row = np.unique(column.values.astype(np.intp), return_inverse=True)

@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from treestab.data.dataset import Dataset, Records
+from treestab.data.dataset import Dataset
 from treestab.errors import InputError, suggest
 from treestab.options.perturb import Row
 
@@ -40,7 +40,7 @@ class RowFinder:
         position = self.by_label(text)
         if _is_ambiguous(self._table, number, position):
             raise InputError(
-                f"--row {text} could be row {number}, or row {numbered(self._table, position)}, "
+                f"--row {text} could be row {number}, or row {self._table.numbered(position)}, "
                 f"whose id is {text}. Write --row {NUMBER_PREFIX}{number} or "
                 f"--row {LABEL_PREFIX}{text}."
             )
@@ -117,20 +117,6 @@ def name_for_replay(data: Dataset, position: int, has_id: bool) -> int | str:
         else not (_lists_numbers(label.split(",")) or label.startswith(LABEL_PREFIX))
     )
     return label if is_plain else LABEL_PREFIX + label
-
-
-def index_of(records: Records, position: int) -> str | None:
-    """A row's entry in the index of the caller's frame. Its number is only its place, from 1."""
-    if records.index is None:
-        return None
-    entry = records.index[position]
-    return "/".join(map(str, entry)) if isinstance(entry, tuple) else str(entry)
-
-
-def numbered(records: Records, position: int) -> str:
-    """A row's number, which in a frame could be taken for its index unless that is beside it."""
-    index = index_of(records, position)
-    return f"{records.rows[position]}" + ("" if index is None else f" (index {index})")
 
 
 def whole_of(data: Dataset) -> Dataset:

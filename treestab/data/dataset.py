@@ -111,6 +111,19 @@ class Records:
             return None
         return self.labels.levels[int(code)]
 
+    def numbered(self, position: int) -> str:
+        """A row's number, with the index of a frame beside it so that they are not confused."""
+        entry = index_entry(self.index, position)
+        return f"{self.rows[position]}" + ("" if entry is None else f" (index {entry})")
+
+
+def index_entry(index: pd.Index | None, position: int) -> str | None:
+    """A row's entry in the index of the caller's frame, if there is one."""
+    if index is None:
+        return None
+    entry = index[position]
+    return "/".join(map(str, entry)) if isinstance(entry, tuple) else str(entry)
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Records):

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from treestab.arrays import Bools, Floats, Ints
-from treestab.data.dataset import NO_TABLE, Column, Origin
+from treestab.data.dataset import NO_TABLE, Column, Origin, index_entry
 from treestab.data.spelling import EXACT_WHOLE_NUMBERS, MISSING, Figure, meaning, parse_figure
 from treestab.errors import InputError, suggest
 
@@ -292,7 +292,8 @@ class Table:
     def take(self, positions: Ints) -> "Table":
         columns = {name: cells.take(positions) for name, cells in self.columns.items()}
         lines = None if self.lines is None else self.lines[positions]
-        return replace(self, columns=columns, rows=self.rows[positions], lines=lines)
+        index = None if self.index is None else self.index[positions]
+        return replace(self, columns=columns, rows=self.rows[positions], lines=lines, index=index)
 
     def noting(self, *notices: str) -> "Table":
         return replace(self, notices=(*self.notices, *notices))
@@ -307,6 +308,9 @@ class Table:
         return option or ("," if self.marks == {","} else ".")
 
     def place(self, position: int) -> str:
+        """A row's number, with its line in a file or its entry in a frame's index."""
+        if (entry := index_entry(self.index, position)) is not None:
+            return f"row {self.rows[position]} (index {entry})"
         line = "" if self.lines is None else f" (line {self.lines[position]})"
         return f"row {self.rows[position]}{line}"
 

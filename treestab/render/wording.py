@@ -9,9 +9,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
-from treestab.analysis.rows import index_of
 from treestab.analysis.splits import Levels, Split, Value
-from treestab.data.dataset import Dataset, Records
+from treestab.data.dataset import Dataset, Records, index_entry
 from treestab.tree.thresholds import rounding_error
 
 EPOCH = datetime(1970, 1, 1)
@@ -125,7 +124,7 @@ def joined(items: Sequence[str], most: int = FEW, total: int | None = None) -> s
 
 def row_name(records: Records, position: int) -> str:
     """Its number, with its label and its entry in the index of the caller's frame."""
-    label, index = records.label(position), index_of(records, position)
+    label, index = records.label(position), index_entry(records.index, position)
     names = [] if index is None else [f"index {short(index, 30)}"]
     names += [short(label, 30)] if label and label != index else []
     return f"{records.rows[position]}" + (f" ({', '.join(names)})" if names else "")

@@ -6,7 +6,6 @@ import numpy as np
 
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result
-from treestab.analysis.rows import numbered
 from treestab.analysis.splits import Split
 from treestab.analysis.view import TreeView
 from treestab.arrays import Floats
@@ -57,7 +56,7 @@ def tipping(fitted: Fitted, asked: Tipping, position: int | None) -> TippingResu
     probe = Probe(fitted, node, asked.to)
     if position is not None and position not in probe.positions:
         raise InputError(
-            f"Row {numbered(data, position)} is not in node {path}. Choose another row or node."
+            f"Row {data.numbered(position)} is not in node {path}. Choose another row or node."
         )
 
     if data.response.levels and (position, asked.min, asked.max) != (None, None, None):

@@ -7,7 +7,6 @@ import numpy as np
 
 from treestab.analysis.conditions import Condition
 from treestab.analysis.result import Finding
-from treestab.analysis.rows import numbered
 from treestab.analysis.splits import value_of
 from treestab.analysis.treediff import Shifted
 from treestab.arrays import Ints
@@ -147,7 +146,7 @@ def influential(result: LooResult, full: bool) -> Grid:
 
 def _others(result: LooResult, omissions: Ints) -> str:
     if len(omissions) == 1 and not result.groups:
-        return f"row {numbered(result.data, omissions[0])}"
+        return f"row {result.data.numbered(omissions[0])}"
     return f"{len(omissions):,} more" if len(omissions) else ""
 
 

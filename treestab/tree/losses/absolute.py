@@ -47,8 +47,8 @@ class Absolute(Loss):
         if cases.weight is not None and cases.weight.max() > WEIGHT_RANGE * cases.weight.min():
             raise InputError(
                 f"--loss absolute needs weights within a factor of {WEIGHT_RANGE:g} of each other "
-                f"to find medians exactly. Row {data.rows[cases.weight.argmin()]} is too light: "
-                "give it weight 0."
+                f"to find medians exactly. Row {data.numbered(int(cases.weight.argmin()))} is too "
+                "light: give it weight 0."
             )
         return cases
 

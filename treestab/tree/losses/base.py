@@ -167,9 +167,9 @@ class Loss(ABC):
         if len(invalid := np.flatnonzero(response.values < self.lowest_response)):
             what = "negative" if response.values[invalid[0]] < 0 else "0"
             raise InputError(
-                f"Column {response.name!r}, row {data.rows[invalid[0]]}: the response is {what}, "
-                f"and the {self.name} loss needs {self.valid_responses}. Correct it, or try "
-                "another --loss."
+                f"Column {response.name!r}, row {data.numbered(invalid[0])}: the response is "
+                f"{what}, and the {self.name} loss needs {self.valid_responses}. Correct it, "
+                "or try another --loss."
             )
         if not data.exposure:
             return Cases(response.values[None], weight)
