@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeRegressor
 import treestab
 from benchmarks.shapes import table
 from benchmarks.timing import seconds
+from treestab.options.model import Model
 
 CASES: list[tuple[str, dict[str, Any]]] = [
     ("smooth", {"min_leaf": [100, 400], "max_depth": [1, 2, 3]}),
@@ -21,21 +22,21 @@ CASES: list[tuple[str, dict[str, Any]]] = [
 ]
 
 
-def peer_settings(settings: dict[str, Any], variance: float) -> dict[str, list[Any]]:
+def peer_settings(model: Model, variance: float) -> dict[str, list[Any]]:
     """scikit-learn has no depth of 0, so a single leaf is a tree that may not split."""
-    if settings["max_depth"] == 0:
+    if model.max_depth == 0:
         return {"min_samples_split": [1.0]}
     return {
-        "max_depth": [settings["max_depth"]],
-        "min_samples_leaf": [settings["min_leaf"]],
-        "ccp_alpha": [settings.get("cp", 0) * variance],
+        "max_depth": [model.max_depth],
+        "min_samples_leaf": [model.min_leaf],
+        "ccp_alpha": [(model.cp or 0) * variance],
     }
 
 
 def compare(frame: pd.DataFrame, options: dict[str, Any]) -> str:
     result = treestab.tune(frame, jobs=2, **options)
     x, y = frame.iloc[:, :-1].to_numpy(), frame["y"].to_numpy()
-    grid = [peer_settings(each.settings, y.var()) for each in result.candidates]
+    grid = [peer_settings(each.model, y.var()) for each in result.candidates]
     folds = PredefinedSplit(result.fold_of_row)
 
     def search(grid: object) -> None:

@@ -84,7 +84,7 @@ def scan_along(batch: Batch, orderings: Ints, visit: Callable[[Candidates], Foun
     kinds = kinds_of(training, orderings, batch.width)
     # Orderings with few values go together, to share a pass, and apart from those with many, to
     # which they would be padded.
-    has_few = np.isin(kinds, [COUNTED, COUNTED_LEVELS])
+    has_few = (kinds == COUNTED) | (kinds == COUNTED_LEVELS)
     has_few &= training.orderings.size[orderings] <= FEW_VALUES
     for kind, few in sorted(set(zip(kinds.tolist(), has_few.tolist(), strict=True))):
         alike = orderings[(kinds == kind) & (has_few == few)]
