@@ -47,6 +47,12 @@ class RowSets(Groups):
         counts = self.counts[sets]
         return self._entries(Groups(counts).counting_from(self.starts[sets]), counts)
 
+    def consecutive(self, sets: Ints) -> "RowSets":
+        """`take` for sets that follow each other, which needs no copy."""
+        entries = slice(self.starts[sets[0]], self.ends[sets[-1]])
+        copies = None if self.copies is None else self.copies[entries]
+        return RowSets(self.rows[entries], self.counts[sets], copies)
+
     def some(self, sets: Ints) -> "RowSets":
         """`take`, with no copy if these are all the sets in order."""
         return self if np.array_equal(sets, np.arange(len(self))) else self.take(sets)

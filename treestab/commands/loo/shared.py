@@ -56,8 +56,7 @@ class Wave(NamedTuple):
 
     def take(self, run: Ints) -> "Wave":
         """Some consecutive nodes."""
-        rows = self.sets.rows[self.sets.starts[run[0]] : self.sets.ends[run[-1]]]
-        return Wave(self.ids[run], self.demands.take(run), RowSets(rows, self.sets.counts[run]))
+        return Wave(self.ids[run], self.demands.take(run), self.sets.consecutive(run))
 
 
 @dataclass(frozen=True, eq=False)

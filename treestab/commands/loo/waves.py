@@ -104,7 +104,7 @@ class Waves:
         if not len(sets):
             return itself, itself
         sums = in_parallel(
-            lambda run: self._fingerprint(sets.take(run)), portions(sets.counts, VISIT_ROWS)
+            lambda run: self._fingerprint(sets.consecutive(run)), portions(sets.counts, VISIT_ROWS)
         )
         keys = np.concatenate(list(sums)) + kind.astype(np.uint64)
         _, first, which = np.unique(keys, return_index=True, return_inverse=True)
