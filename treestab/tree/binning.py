@@ -11,10 +11,17 @@ import numpy as np
 
 from treestab.arrays import Ints
 
-BIN_BITS, BAND_BITS = 11, 4
-BINS, BANDS, BINS_IN_A_BAND = 1 << BIN_BITS, 1 << BAND_BITS, 1 << BIN_BITS - BAND_BITS
+BAND_BITS = 4
+BANDS = 1 << BAND_BITS
+FEWEST_BINS, MOST_BINS = 1 << 11, 1 << 15
+ROWS_PER_BIN = 32  # in the whole table
 COMMON_SHARE = 1 / 50  # of the rows
 MOST_COMMON_VALUES = 3
+
+
+def bins_for(rows: int) -> int:
+    """How many bins each column of a table has: a power of two."""
+    return min(max(1 << (rows // ROWS_PER_BIN).bit_length() >> 1, FEWEST_BINS), MOST_BINS)
 
 
 def bin_rows(codes: Ints, size: int, has_gaps: bool, out: Ints) -> Ints:
@@ -22,7 +29,8 @@ def bin_rows(codes: Ints, size: int, has_gaps: bool, out: Ints) -> Ints:
 
     `codes` run from 1 to `size`. Any higher one is a gap, and gaps have the last band.
     """
-    bin_of_code, values_in_bin = _layout(size, _common_codes(codes, size), has_gaps)
+    common, bins = _common_codes(codes, size), bins_for(len(codes))
+    bin_of_code, values_in_bin = _layout(size, common, has_gaps, bins)
     bin_of_code.take(codes, out=out, mode="clip")
     return values_in_bin
 
@@ -38,12 +46,12 @@ def _common_codes(codes: Ints, size: int) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=4)
-def _layout(size: int, common: tuple[int, ...], has_gaps: bool) -> tuple[Ints, Ints]:
+def _layout(size: int, common: tuple[int, ...], has_gaps: bool, bins: int) -> tuple[Ints, Ints]:
     """The bin of each code from 0 to `size + 1`, and how many values each bin holds.
 
     The other codes lie in runs between the common ones, and share the bands that are left.
     """
-    edges = np.array([0, *common, size + 1])
+    edges, in_a_band = np.array([0, *common, size + 1]), bins // BANDS
     lengths = np.diff(edges) - 1
     spare = BANDS - len(common) - has_gaps - np.count_nonzero(lengths)
     shares = (lengths > 0) + spare * lengths // max(lengths.sum(), 1)
@@ -51,12 +59,12 @@ def _layout(size: int, common: tuple[int, ...], has_gaps: bool) -> tuple[Ints, I
     bin_of_code, first_bin = np.zeros(size + 2, dtype=np.uint16), 0
     for before, after, bands in zip(edges[:-1], edges[1:], shares, strict=True):
         run = bin_of_code[before + 1 : after]
-        run[:] = first_bin + _narrow_at_the_ends(len(run), bands * BINS_IN_A_BAND)
-        bin_of_code[after] = first_bin + bands * BINS_IN_A_BAND
-        first_bin += (bands + 1) * BINS_IN_A_BAND
-    bin_of_code[-1] = BINS - BINS_IN_A_BAND
+        run[:] = first_bin + _narrow_at_the_ends(len(run), bands * in_a_band)
+        bin_of_code[after] = first_bin + bands * in_a_band
+        first_bin += (bands + 1) * in_a_band
+    bin_of_code[-1] = bins - in_a_band
     used = bin_of_code[1:] if has_gaps else bin_of_code[1:-1]
-    return bin_of_code, np.minimum(np.bincount(used, minlength=BINS), 2)
+    return bin_of_code, np.minimum(np.bincount(used, minlength=bins), 2)
 
 
 def _narrow_at_the_ends(values: int, bins: int) -> Ints:

@@ -18,7 +18,7 @@ import numpy as np
 
 from treestab.arrays import Bools, Floats, Ints, sorted_with_order
 from treestab.data.dataset import Column
-from treestab.tree.binning import BINS, bin_rows
+from treestab.tree.binning import bin_rows, bins_for
 from treestab.work import in_parallel
 
 MISSING_FIRST = 0  # the code of a missing value in an ordering that has them first
@@ -75,6 +75,11 @@ class Orderings:
         """The row after the last, which fills the spare slots of a scan."""
         return int(self.codes.shape[1]) - 1
 
+    @property
+    def bin_bits(self) -> int:
+        """The bits in a bin's number."""
+        return int(self.values_in_bin.shape[1]).bit_length() - 1
+
     def offset(self, orderings: Ints) -> Ints:
         """Add a row to this, and pass it to `codes.take`, for the row's code in the ordering."""
         return self.source[orderings] * int(self.codes.shape[1])
@@ -118,7 +123,7 @@ def rank_columns(
     source = np.arange(len(columns)) + np.cumsum(has_twin) - has_twin
     codes = np.empty((len(columns) + has_twin.sum(), rows + 1), dtype=np.uint32)
     bins = np.zeros((len(columns), rows + 1), dtype=np.uint16)
-    values_in_bin = np.zeros((len(columns), BINS), dtype=np.uint8)
+    values_in_bin = np.zeros((len(columns), bins_for(rows + 1)), dtype=np.uint8)
 
     def rank(index: int) -> Values:
         """Fill in one column's rows of `codes`, `bins` and `values_in_bin`."""

@@ -7,7 +7,7 @@ sums of those bins allow a cut to gain.
 import numpy as np
 
 from treestab.arrays import Array, Floats, Ints, ratio
-from treestab.tree.binning import BAND_BITS, BIN_BITS
+from treestab.tree.binning import BAND_BITS
 from treestab.tree.losses.bins import BinBounds, ScreenedRows
 from treestab.tree.search.batch import CACHE_CELLS, Batch
 from treestab.tree.search.plan import share_out
@@ -19,7 +19,7 @@ ROUNDING = 1e-6
 
 def screen_for(batch: Batch, orderings: int) -> "Screen | None":
     """A screen, if the loss has one and it is likely to pay."""
-    bits = min((batch.width // ROWS_PER_BIN).bit_length() - 1, BIN_BITS)
+    bits = min((batch.width // ROWS_PER_BIN).bit_length() - 1, batch.training.orderings.bin_bits)
     if orderings < FEWEST_ORDERINGS or bits < BAND_BITS or not batch.has_even_weights:
         return None
     bounder = batch.training.loss.bin_bounds(len(batch.statistics.terms))
@@ -74,12 +74,16 @@ class Screen:
 
     def _sums(self, columns: Ints) -> Array:
         """The loss's values, summed by column, node, kind of row and bin."""
-        batch, values = self._batch, self._loss.values.ravel()
+        batch, every, values = (
+            self._batch,
+            self._batch.training.orderings,
+            self._loss.values.ravel(),
+        )
         sums = np.zeros((len(columns), *self._shape), dtype=values.dtype)
         bin_of_row = np.empty(batch.rows.shape, dtype=np.intp)
         for column, out in zip(columns, sums, strict=True):
-            bins = batch.training.orderings.bins[column].take(batch.rows, mode="wrap")
-            bins >>= BIN_BITS - self._bits
+            bins = every.bins[column].take(batch.rows, mode="wrap")
+            bins >>= every.bin_bits - self._bits
             bin_of_row[:] = self._first_bin + bins
             np.add.at(out.ravel(), bin_of_row.ravel(), values)
         return sums
