@@ -21,6 +21,8 @@ from treestab.tree.rules import (
 )
 from treestab.tree.rules import Predictors as Predictors
 
+MANY_ROWS, SHALLOW = 10_000, 3  # where routing by whole columns takes half the time
+
 
 @dataclass(frozen=True, eq=False)
 class Nodes(Summary):
@@ -147,6 +149,27 @@ class Forest:
 
     def leaves_of(self, predictors: Predictors) -> Ints:
         """The leaf of every row in every tree: (trees, rows)."""
+        if predictors.rows >= MANY_ROWS and self.nodes.depth.max() <= SHALLOW:
+            ends = [self._ends_below(root, predictors) for root in self.roots]
+            return np.array(ends, dtype=np.intp).reshape(len(self.roots), predictors.rows)
         rows = np.tile(np.arange(predictors.rows), len(self.roots))
         leaves = self.descend(self.roots.repeat(predictors.rows), predictors, rows)
         return leaves.reshape(len(self.roots), predictors.rows)
+
+    def _ends_below(self, node: int, predictors: Predictors) -> Ints:
+        """Where every row would end from one node.
+
+        In a shallow tree, it is quicker to ask each split about a whole column than to look up
+        each row's own split.
+        """
+        if not self.nodes.is_split[node]:
+            return np.broadcast_to(np.int32(node), predictors.rows)
+        rules = self.rules.take(self.nodes.rule[[node]])
+        cells, only = predictors.cells[rules.column[0]], np.zeros(1, dtype=np.intp)
+        goes_left, undecided = rules.send(only, cells, self.orders, self.upper_takes_equal)
+        left = self._ends_below(self.nodes.left[node], predictors)
+        right = self._ends_below(self.nodes.right[node], predictors)
+        ends = right + goes_left * (left - right)  # `where` is slow on a mask with no pattern
+        if len(undecided):
+            ends[undecided] = self.descend(np.full(len(undecided), node), predictors, undecided)
+        return np.asarray(ends)

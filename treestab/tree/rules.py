@@ -87,10 +87,13 @@ def route(
     """
     if order is None:
         return cells, cells <= threshold
-    order = np.broadcast_to(order, cells.shape)
-    places, levels = cells.copy(), np.flatnonzero(order != NONE)
-    at = order.take(levels) + cells.take(levels).astype(np.intp)
-    places[levels] = orders.places.take(at, mode="clip")
+    if (order != NONE).all():
+        places = orders.places.take(order + cells.astype(np.intp), mode="clip").astype(cells.dtype)
+    else:
+        order = np.broadcast_to(order, cells.shape)
+        places, levels = cells.copy(), np.flatnonzero(order != NONE)
+        at = order.take(levels) + cells.take(levels).astype(np.intp)
+        places[levels] = orders.places.take(at, mode="clip")
     goes_left = places <= threshold
     return places, goes_left if moved is None else goes_left ^ ((cells == moved) & (moved != NONE))
 
@@ -117,7 +120,10 @@ class Rules(Columnar):
     def send(
         self, rule: Ints, cells: Floats, orders: LevelOrders, upper_takes_equal: bool
     ) -> tuple[Bools, Ints]:
-        """For pairs of a rule and a cell: whether each goes left, and the pairs left undecided."""
+        """For pairs of a rule and a cell: whether each goes left, and the pairs left undecided.
+
+        A single rule stands for all the pairs.
+        """
 
         def spread(per_rule: Array) -> Array:
             return per_rule.take(rule)
@@ -127,7 +133,7 @@ class Rules(Columnar):
         if upper_takes_equal:
             goes_left &= (cells != threshold) | (False if order is None else order != NONE)
         gaps = np.flatnonzero(np.isnan(cells))
-        side = self.missing[rule[gaps]]
+        side = self.missing[np.broadcast_to(rule, cells.shape)[gaps]]
         goes_left[gaps] = side == LEFT
         undecided = gaps[side == UNSEEN]
         if order is not None:
