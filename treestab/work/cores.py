@@ -78,12 +78,11 @@ def in_processes(
 
     `first` is other work for this process. Workers that have been started go ahead meanwhile.
     """
-    cores = _cores.get()
-    is_shared = cores and len(items) > 1
-    if first and not (cores and is_shared and cores.workers.count):
+    cores = _cores.get() if len(items) > 1 else None
+    if first and not (cores and cores.workers.count):
         first()
         first = None
-    if cores and is_shared:
+    if cores:
         outcomes = _shared_out(task, deque(items), cores.workers, first)
     else:
         outcomes = (_run_here(task, item, alone=True) for item in items)

@@ -11,16 +11,14 @@ from treestab.analysis.result import Result
 from treestab.commands.fit import FitResult, fit
 from treestab.commands.loo.result import LooResult, loo
 from treestab.commands.report.advice import Cap, cap_for
-from treestab.commands.resample.result import ResampleResult, resample
+from treestab.commands.resample.result import ResampleResult, resample, start_workers_for
 from treestab.commands.tipping.result import TippingResult, tipping
 from treestab.commands.tune.result import TuneResult, tune
 from treestab.options.resample import Resampling
 from treestab.options.tipping import Tipping
 from treestab.options.tune import Tuning
-from treestab.work import start_workers
 
 CURVE_POINTS = 300
-ROWS_FOR_WORKERS = 5_000_000  # in all the bootstrap samples
 MOST_ROWS_REFITTED = 100_000_000
 
 
@@ -59,8 +57,7 @@ def report(
 ) -> ReportResult:
     """`options` are the user's own, as given."""
     data = fitted.data
-    if len(data) * resampling.replicates > ROWS_FOR_WORKERS:
-        start_workers()
+    start_workers_for(len(data), resampling)
     as_fitted = fit(fitted, None)
     root = as_fitted.tree.root
     splits = [split for split in (root.split, root.runner_up, root.rival) if split]

@@ -180,6 +180,12 @@ class ResampleResult(Result):
         }
 
 
+def start_workers_for(rows: int, resampling: Resampling) -> None:
+    """Start the worker processes early, if there will be enough to share with them."""
+    if rows * resampling.replicates >= LONG_WORK and not resampling.scheduler:
+        start_workers()
+
+
 def resample(
     fitted: Fitted,
     resampling: Resampling,
@@ -192,13 +198,14 @@ def resample(
     `first` is other work, which is done while worker processes make a start on the samples.
     """
     data, tree, samples = fitted.data, fitted.tree, resampling.replicates
-    if samples * len(data) >= LONG_WORK and not resampling.scheduler:
-        start_workers()  # while the rows are prepared
+    start_workers_for(len(data), resampling)  # while the rows are prepared
     levels_kept = DEPTH_LIMIT if lists_splits else _levels_to_keep(fitted, samples)
     sampler = Sampler.of(data, fitted.training, resampling)
     tables = [Gatherer(records, tree, samples) for records in (data, at) if records is not None]
     resampler = Resampler(sampler, tree, [table.profiles for table in tables], levels_kept)
     if resampling.scheduler:
+        if first:
+            first()
         parts = on_cluster(resampling.scheduler, resampler.run, resampler.parts(), ACTIVITY)
     else:
         parts = in_processes(resampler.run, resampler.parts(), ACTIVITY, first)
