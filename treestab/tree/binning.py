@@ -14,14 +14,15 @@ from treestab.arrays import Ints
 BAND_BITS = 4
 BANDS = 1 << BAND_BITS
 FEWEST_BINS, MOST_BINS = 1 << 11, 1 << 15
-ROWS_PER_BIN = 32  # in the whole table
+ROWS_PER_FINEST_BIN = 32
 COMMON_SHARE = 1 / 50  # of the rows
 MOST_COMMON_VALUES = 3
 
 
 def bins_for(rows: int) -> int:
     """How many bins each column of a table has: a power of two."""
-    return min(max(1 << (rows // ROWS_PER_BIN).bit_length() >> 1, FEWEST_BINS), MOST_BINS)
+    wanted = min(max(rows // ROWS_PER_FINEST_BIN, FEWEST_BINS), MOST_BINS)
+    return 1 << (wanted.bit_length() - 1)
 
 
 def bin_rows(codes: Ints, size: int, has_gaps: bool, out: Ints) -> Ints:

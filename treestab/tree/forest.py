@@ -162,7 +162,7 @@ class Forest:
         In a shallow tree, it is quicker to ask each split about a whole column than to look up
         each row's own split.
         """
-        if not self.nodes.is_split[node]:
+        if self.nodes.rule[node] == NONE:
             return np.broadcast_to(np.int32(node), predictors.rows)
         rules = self.rules.take(self.nodes.rule[[node]])
         cells, only = predictors.cells[rules.column[0]], np.zeros(1, dtype=np.intp)
