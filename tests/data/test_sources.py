@@ -79,13 +79,6 @@ def test_parquet(read, clean):
     assert contents(read(pd.read_csv(CLEAN, parse_dates=["start_date"]).to_parquet())) == clean
 
 
-def test_parquet_without_the_extra(read, monkeypatch):
-    saved = pd.read_csv(CLEAN).to_parquet()
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(InputError, match="`parquet` extra"):
-        read(saved)
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("level", ["é", "Größe", "£", "Île-de-France", "½ €", "ÄÖÜäöüß"])
 def test_encodings_of_tiny_files(read, encoding, level):

@@ -1,6 +1,3 @@
-from contextlib import nullcontext
-
-import pandas as pd
 import pytest
 
 from tests.data.helpers import contents
@@ -196,9 +193,9 @@ def test_bad_spelling_options(options):
 
 def test_text_keeps_its_spelling_through_a_long_stretch_of_numbers(write):
     path = write("code,y\n" + "a,1\nb,2\n" * 100 + "1.10,3\n1.1,4\n" * 300_000)
-    table = read_delimited(path.read_bytes(), path, Reading(), lambda name: False)
+    table = read_delimited(path.read_bytes(), Reading())
     assert sorted(table.columns["code"].levels) == ["1.1", "1.10", "a", "b"]
-    assert sorted(table.columns["code"].counts) == [100, 100, 300_000, 300_000]
+    assert sorted(table.columns["code"].counts.values()) == [100, 100, 300_000, 300_000]
 
 
 @pytest.mark.parametrize(
@@ -211,10 +208,7 @@ def test_text_keeps_its_spelling_through_a_long_stretch_of_numbers(write):
         ("", "9007199254740993", ["9007199254740993"]),
     ],
 )
-@pytest.mark.parametrize("threads", [1, 2])
-def test_late_cells_keep_their_spelling(write, early, late, levels, threads):
-    path = write("code,y\n" + f"{early},0.125\n" * 800_000 + f"{late},0.5\n")
-    has_threads = "max_threads" in dir(pd.options.mode)  # from pandas 3.1
-    with pd.option_context("mode.max_threads", threads) if has_threads else nullcontext():
-        table = read_delimited(path.read_bytes(), path, Reading(), lambda name: False)
+def test_late_cells_keep_their_spelling(early, late, levels):
+    content = "code,y\n" + f"{early},0.125\n" * 800_000 + f"{late},0.5\n"
+    table = read_delimited(content.encode(), Reading())
     assert sorted(table.columns["code"].levels) == levels

@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 from treestab.analysis.fitted import Fitted
 from treestab.analysis.result import Result, Variable
 from treestab.analysis.tables import Steps, Table, as_source
+from treestab.api.arrays import join
 from treestab.api.estimator import Estimator
 from treestab.api.trees import check_steps
 from treestab.data.dataset import Dataset, Needs, Records
-from treestab.data.load import Joined, Source, join, load, named_by_position
+from treestab.data.load import Joined, Source, load, named_by_position
 from treestab.data.second import load_like, load_pair, load_records
 from treestab.errors import InputError, suggest
 from treestab.files import refuse_to_overwrite

@@ -1,6 +1,6 @@
 """Typed columns, ready for fitting."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -44,14 +44,18 @@ class Column:
     def take(self, positions: Ints) -> "Column":
         return replace(self, values=self.values[positions])
 
+    def look_up(self, per_level: Sequence[float]) -> Floats:
+        """For each row the entry of its level, or NaN if it is missing."""
+        codes = np.nan_to_num(self.values, nan=len(self.levels)).astype(np.intp)
+        return np.array([*per_level, np.nan])[codes]
+
     def recode(self, levels: tuple[str, ...]) -> "Column":
         """The same cells as positions in other levels; -1 for a level that is not among them."""
         if not self.levels:
             return replace(self, levels=levels)
         position = {level: code for code, level in enumerate(levels)}
-        codes = np.array([*(position.get(level, -1) for level in self.levels), np.nan])
-        old = np.nan_to_num(self.values, nan=len(self.levels)).astype(np.intp)
-        return replace(self, values=codes[old], levels=levels)
+        values = self.look_up([position.get(level, -1) for level in self.levels])
+        return replace(self, values=values, levels=levels)
 
     def with_levels_of(self, other: "Column") -> "Column":
         """If categorical, with the levels of both."""

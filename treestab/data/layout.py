@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from treestab.arrays import Bools, Floats
-from treestab.data.spelling import MISSING, PLACEHOLDER, is_value
-from treestab.data.table import Cells, Table, Text, blank, clean, emptied, quote, single_spaced
+from treestab.data.cells import Cells
+from treestab.data.spelling import MISSING, PLACEHOLDER, clean, is_value, quote, single_spaced
+from treestab.data.table import Table
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -134,21 +135,30 @@ def _is_export_note(head: Sequence[Row], position: int) -> bool:
     return stands_apart or first.startswith("# ") or ":" in first or any(map(is_value, row.cells))
 
 
-def name_columns(header: Sequence[str], columns: Sequence[Cells], where: str) -> Table:
+def name_columns(header: Sequence[str], columns: Sequence[Cells], row: Row | None = None) -> Table:
     """A table of these columns, less those with neither a name nor a value."""
     names = [single_spaced(clean(name)) for name in header]
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
+            where = f"The header on line {row.line}" if row else "The table"
             raise InputError(f"{where} has the duplicate column name {quote(name)}. Rename one.")
     named: dict[str, Cells] = {}
     for number, (name, cells) in enumerate(zip(names, columns, strict=True), 1):
-        if name or not blank(cells).all():
+        if name or not cells.blank.all():
             made_up = f"column {number}"
             named[name or made_up + "_" * (made_up in names)] = cells
     if not named:
         raise InputError("The table has neither names nor values. Check the export.")
-    rows = np.arange(1, len(blank(columns[0])) + 1)
+    rows = np.arange(1, len(columns[0].given) + 1)
     return Table(named, rows, unnamed=frozenset(named.keys() - names))
+
+
+def empty_rows(columns: Sequence[Cells]) -> Bools:
+    """The rows with nothing at all in these columns, not even a word such as NA."""
+    is_empty = np.all([cells.blank for cells in columns], axis=0)
+    for cells in columns if is_empty.any() else ():
+        is_empty[is_empty] = np.isnan(cells.take(is_empty).text.values)
+    return np.asarray(is_empty)
 
 
 def ragged_error(line: int, fields: int, width: int) -> InputError:
@@ -183,7 +193,7 @@ def with_skipped_rows(table: Table) -> Table:
         return table
     stretched = table.take(np.searchsorted(lines, every).clip(max=len(lines) - 1))
     is_skipped = ~np.isin(every, lines)
-    columns = {name: emptied(cells, is_skipped) for name, cells in stretched.columns.items()}
+    columns = {name: cells.emptied(is_skipped) for name, cells in stretched.columns.items()}
     table = replace(table, columns=columns, rows=np.arange(len(every)) + 1, lines=every, totals=())
     return table.noting(
         f"To stay in step with the file, {_some_rows(table, is_skipped)} got the prediction for a "
@@ -199,18 +209,18 @@ def _some_rows(table: Table, rows: Bools) -> str:
 def _without_notes(table: Table) -> Table:
     """Notes leave the last column empty, and start with words that no other row has."""
     first, *others = table.columns.values()
-    if not isinstance(first, Text) or not others or table.lines is None:
+    if first.kind != "text" or not others or table.lines is None:
         return table
-    start, is_last_blank = len(table), blank(others[-1])
-    while start > max(1, len(table) - 50) and is_last_blank[start - 1]:
-        code = first.codes[start - 1]
-        if code < 0 or first.counts[code] > 1 or is_value(first.levels[code]):
+    start = len(table)
+    while start > max(1, len(table) - 50) and others[-1].blank[start - 1]:
+        text = first.cell(start - 1)
+        if first.counts.get(text) != 1 or is_value(text):
             break
         start -= 1
     for at in range(start, len(table)):
         # More than its gaps must set a note apart from a record with missing values.
         text, usual = first.cell(at), first.cell(0)
-        is_alone = all(blank(cells)[at] for cells in others)
+        is_alone = all(cells.blank[at] for cells in others)
         is_set_off = table.lines[at] > table.lines[at - 1] + 1
         is_short = table.lines[at] in table.short_rows
         is_sentence = text.count(" ") >= 2 + usual.count(" ") or (" " in text and is_value(usual))
@@ -226,7 +236,7 @@ def _without_subtotals(table: Table, reading: Reading) -> Table:
     for text in table.texts:
         all_levels = " ".join(text.levels).lower()
         if any(stem in all_levels for stem in ("tota", "sum", "gesamt", "ergebnis")):
-            named = text.spread(text.matching(_NAMES_TOTAL.search)) == 1
+            named = text.among(filter(_NAMES_TOTAL.search, text.levels))
             columns = _amounts(table, reading) if named[:-1].any() and not named.all() else []
             if any(_all_add_up(values, named) for values in columns):
                 return _without(table, named)
@@ -264,7 +274,7 @@ def _without_totals(table: Table, reading: Reading) -> Table:
 
 def _without(table: Table, totals: Bools) -> Table:
     notice = f"Set aside {_some_rows(table, totals)} as a total. See --keep-rows."
-    kept = table.take(np.flatnonzero(~totals)).noting(notice)
+    kept = table.take(~totals).noting(notice)
     return replace(kept, totals=(*table.totals, *table.rows[totals].tolist()))
 
 
@@ -273,7 +283,7 @@ def _judge_last_row(table: Table, reading: Reading) -> Literal["total", "sums", 
     if len(table) < 3:
         return None
     names = [text for text in table.texts if _NAMES_TOTAL.search(text.cell(-1))]
-    names = [text for text in names if text.counts[text.codes[-1]] == 1]  # else it is a level
+    names = [text for text in names if text.counts[text.cell(-1)] == 1]  # else it is a level
     amounts = [values for values in _amounts(table, reading) if np.isfinite(values[-1])]
     largest = [values for values in amounts if not (abs(values[:-1]) >= abs(values[-1])).any()]
     if not names and not largest:
@@ -281,7 +291,7 @@ def _judge_last_row(table: Table, reading: Reading) -> Literal["total", "sums", 
     sums = [values for values in largest if _adds_up(values[-1], values[:-1])]
     proven = [values for values in sums if (abs(values[:-1]) > 0).sum() >= _LEAST_ADDENDS]
     near = list(filter(_ends_near_sum, largest))
-    gaps = [c for c in table.columns.values() if blank(c)[-1] and blank(c)[:-1].mean() < 0.1]
+    gaps = [c for c in table.columns.values() if c.blank[-1] and c.blank[:-1].mean() < 0.1]
     if any(_IS_TOTAL.fullmatch(text.cell(-1)) for text in names):
         is_no_level = any(t.holds_numbers or _IS_TOTAL.fullmatch(t.cell(-2)) for t in names)
         is_mean = any(_adds_up(v[-1], v[:-1] / max(np.isfinite(v[:-1]).sum(), 1)) for v in amounts)
@@ -289,8 +299,8 @@ def _judge_last_row(table: Table, reading: Reading) -> Literal["total", "sums", 
         return "total" if gaps or is_no_level or is_mean or is_sum or near else "perhaps"
     if names:  # "Total loss" may be a level, and "Total 2024" a total
         return "total" if sums and (gaps or len(table) > _LEAST_ADDENDS) else None
-    words = [c for c in table.columns.values() if not _is_amount(c)]
-    if gaps and all(blank(cells)[-1] for cells in words):
+    words = [c for c in table.columns.values() if not c.holds_numbers]
+    if gaps and all(cells.blank[-1] for cells in words):
         if proven or len(near) >= 2 or len(sums) >= 2:  # a pasted total may be out of date
             return "total" if words or len(gaps) > 1 else "sums"
         return "perhaps" if sums or near else None
@@ -298,14 +308,10 @@ def _judge_last_row(table: Table, reading: Reading) -> Literal["total", "sums", 
     return "sums" if count >= 2 else "perhaps" if count else None
 
 
-def _is_amount(cells: Cells) -> bool:
-    return cells.holds_numbers if isinstance(cells, Text) else cells.kind == "numeric"
-
-
 def _amounts(table: Table, reading: Reading) -> list[Floats]:
     """The values of each column that mostly holds numbers."""
-    mark, columns = table.likely_mark(reading.decimal), filter(_is_amount, table.columns.values())
-    return [c.spread(c.numbers(mark)) if isinstance(c, Text) else c.values for c in columns]
+    mark = table.likely_mark(reading.decimal)
+    return [cells.numbers(mark) for cells in table.columns.values() if cells.holds_numbers]
 
 
 def _adds_up(total: float, values: Floats) -> bool:

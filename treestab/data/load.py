@@ -11,13 +11,12 @@ from treestab.data import roles
 from treestab.data.dataset import ANYTHING, NO_TABLE, Column, Dataset, Needs
 from treestab.data.layout import without_footer
 from treestab.data.source import Source, open_source, source_name
-from treestab.data.source.frames import Joined, as_frame, join
-from treestab.data.table import loose
+from treestab.data.source.frames import Joined, as_frame
 from treestab.data.types import Columns, blank_out
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
-__all__ = ["Columns", "Joined", "Source", "as_frame", "join", "load", "named_by_position"]
+__all__ = ["Columns", "Joined", "Source", "as_frame", "load", "named_by_position"]
 
 
 def load(
@@ -38,23 +37,13 @@ def named_by_position(source: Source, known: Sequence[Column]) -> Source:
 
 @contextmanager
 def opened(
-    source: Source,
-    reading: Reading,
-    needs: Needs,
-    like: Dataset | None = None,
-    as_text: bool = False,
+    source: Source, reading: Reading, needs: Needs, like: Dataset | None = None
 ) -> Iterator[Columns]:
     """Open a source, and put a file's name in front of any error about it."""
     first, known = (NO_TABLE, ()) if like is None else (like.origin, like.predictors)
-    source = named_by_position(source, known)
-    # In codes, 1.1 and 1.10 differ. And 1.234 may have to follow the first table's decimal commas.
-    given = [reading.id or "", *reading.orders, *(column.name for column in known if column.levels)]
-    given += [name for names in reading.categorical for name in (names, *names.split(","))]
-    codes = set(map(loose, filter(None, given)))
-    as_text = as_text or first.decimal == ","
     name, hint = source_name(source), ""
     try:
-        table = open_source(source, reading, lambda name: as_text or loose(name) in codes)
+        table = open_source(named_by_position(source, known), reading)
         if table.separator and len(table.columns) == 1:
             hint = " Only one column was found. If there are more, try --separator space."
         arrays: dict[str, Any] = {role: n for role, n in table.joined.items() if role != "group"}

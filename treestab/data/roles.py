@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from treestab.arrays import Bools
+from treestab.data.cells import Cells
 from treestab.data.dataset import Column, Dataset
-from treestab.data.table import Cells, Table, Text, as_text, blank, matching_names, quote, spell
+from treestab.data.spelling import quote, spell
+from treestab.data.table import Table, matching_names
 from treestab.data.types import Columns
 from treestab.errors import InputError
 
@@ -101,14 +104,13 @@ def _read_response(columns: Columns, roles: Roles) -> Column:
         raise InputError(f"{unfit} holds dates. {mend}")
     if columns.reading.target is None and _is_identifier(columns.table, name):
         raise InputError(f"{unfit} names the rows. {mend}")
-    is_zero_padded = isinstance(cells, Text) and cells.holds_numbers
     if (
         content in ("numeric", "codes", "empty")
         or (content == "logical" and (needs.response or needs.like == "rpart"))
-        or (is_zero_padded and needs.response)
+        or (cells.holds_numbers and needs.response)  # padded with zeros
     ):
         return columns.numbers(name, if_classes)
-    example = quote(as_text(cells).levels[0])
+    example = quote(cells.levels[0])
     if content == "text" and _has_too_many_levels(cells):
         raise InputError(f"{unfit} is text that names the rows, such as {example}. {mend}")
     if needs.response:
@@ -126,11 +128,10 @@ def _reason_to_set_aside(columns: Columns, roles: Roles, name: str) -> str | Non
         return "ignored"
     if has_y and name in table.from_index and not is_listed:  # X's own columns are the predictors
         return "label" if _all_different(cells) else "index"
-    is_number = isinstance(cells, Column) and cells.kind == "numeric"
-    if columns.needs.like == "sklearn" and is_number and (has_y or is_listed):
+    if columns.needs.like == "sklearn" and cells.kind == "numeric" and (has_y or is_listed):
         return unlisted  # the model saw it, whatever it holds
     content = columns.content(name)
-    if content == "empty" and (not is_declared or blank(cells).all()):
+    if content == "empty" and (not is_declared or cells.blank.all()):
         return "empty"
     if is_listed or (is_declared and not unlisted):
         return None
@@ -145,20 +146,20 @@ def _reason_to_set_aside(columns: Columns, roles: Roles, name: str) -> str | Non
 def _is_identifier(table: Table, name: str) -> bool:
     """Whether the values are all different, under a blank header or one such as `policy_id`."""
     words, cells = _WORD_BREAK.sub(" ", name).strip().lower(), table.columns[name]
-    if words in _COUNTER_HEADERS and isinstance(cells, Column):
+    if words in _COUNTER_HEADERS and cells.values is not None:
         return bool((np.diff(cells.values) == 1).all())
     return bool(name in table.unnamed or _ID_HEADER.fullmatch(words)) and _all_different(cells)
 
 
 def _distinct_and_filled(cells: Cells) -> tuple[int, int]:
-    text = as_text(cells)
-    return int(text.filled.sum()), int(text.counts[text.filled].sum())
+    is_gap = cells.blank | cells.among(cells.missing_words) if cells.missing_words else cells.blank
+    return cells.distinct, int((~is_gap).sum())
 
 
 def _all_different(cells: Cells) -> bool:
     """Among the filled cells. A flag that is set on a few rows does not count."""
     distinct, filled = _distinct_and_filled(cells)
-    return distinct == filled and (filled >= 5 or 2 * filled > len(blank(cells)))
+    return distinct == filled and (filled >= 5 or 2 * filled > len(cells.given))
 
 
 def _has_too_many_levels(cells: Cells) -> bool:
@@ -168,7 +169,7 @@ def _has_too_many_levels(cells: Cells) -> bool:
 
 def _mixes_numbers_and_codes(cells: Cells) -> bool:
     """As ticket numbers do. A typo or two among amounts is no such mixture."""
-    if not isinstance(cells, Text) or cells.marks:
+    if not cells.strays or cells.marks:
         return False
     distinct, filled = _distinct_and_filled(cells)
     codes = sum(bool(_CODE.match(stray)) for stray in cells.strays)
@@ -194,14 +195,14 @@ class Whole:
             if column.name == name:
                 return column
         cells = self.columns.table.columns[name]
-        if isinstance(cells, Text) and cells.holds_numbers and cells.strays:
+        if cells.holds_numbers and cells.strays:
             return self.columns.categories(name)  # a label such as a ticket number
         return self.columns.natural(name)
 
     def values(self, given: Sequence[object], like: Column) -> Column:
         """Values that a user typed, as cells of that column. New levels join those of `like`."""
         texts = ["" if value is None else spell(value) for value in given]
-        table = Table({like.name: Text.of(texts)}, np.arange(len(texts)))
+        table = Table({like.name: Cells(pd.Series(texts))}, np.arange(len(texts)))
         hints = replace(self.columns.origin_with({}), decimal=None)
         reading = replace(self.columns.reading, decimal=None, keep_na=True)
         try:
@@ -237,11 +238,15 @@ def _unusable_rows(data: Dataset, columns: Columns) -> dict[str, Bools]:
     def refuse(column: Column, bad: Bools, problem: str) -> None:
         columns.table.refuse(column.name, np.isin(columns.table.rows, data.rows[bad]), problem)
 
-    usable = ~blank(data.response)
+    usable = ~np.isnan(data.response.values)
     reasons = {"no response": ~usable}
     if weight := data.weight:
         refuse(weight, weight.values < 0, "the weight is negative. Correct it.")
-        refuse(weight, blank(weight) & usable, "the weight is missing. Give it, or 0 to omit it.")
+        refuse(
+            weight,
+            np.isnan(weight.values) & usable,
+            "the weight is missing. Give it, or 0 to omit it.",
+        )
         reasons["weight 0"] = usable & (weight.values == 0)
         usable = usable & ~reasons["weight 0"]
     if exposure := data.exposure:
@@ -251,5 +256,5 @@ def _unusable_rows(data: Dataset, columns: Columns) -> dict[str, Bools]:
         refuse(exposure, reasons["no exposure"] & (data.response.values != 0), problem)
         usable = usable & ~reasons["no exposure"]
     if columns.needs.like == "rpart" and data.predictors and not weight:  # as rpart does
-        reasons["no predictors"] = usable & np.all(list(map(blank, data.predictors)), axis=0)
+        reasons["no predictors"] = usable & np.isnan([p.values for p in data.predictors]).all(0)
     return {reason: rows for reason, rows in reasons.items() if rows.any()}

@@ -8,7 +8,8 @@ from treestab.data import roles
 from treestab.data.dataset import ANYTHING, Column, Dataset, Needs, Records
 from treestab.data.layout import with_skipped_rows
 from treestab.data.load import Source, opened
-from treestab.data.table import blank, find_name, matching_names, quote
+from treestab.data.spelling import quote
+from treestab.data.table import find_name, matching_names
 from treestab.data.types import Columns
 from treestab.errors import InputError
 from treestab.options.reading import Reading
@@ -38,8 +39,7 @@ def load_like(source: Source, like: Dataset, reading: Reading, needs: Needs = AN
 def load_columns(source: Source, like: Dataset, reading: Reading) -> Columns:
     """Open a table of corrections to `like`, whose columns the caller picks. Every row is kept."""
     reading = replace(reading, no_header=False, keep_rows=True, drop_total=False, sheet=None)
-    # As text, because an empty cell and NA are different corrections.
-    with opened(source, replace(reading, separator=None), ANYTHING, like, as_text=True) as columns:
+    with opened(source, replace(reading, separator=None), ANYTHING, like) as columns:
         return columns
 
 
@@ -116,7 +116,7 @@ def _check_same_reading(first: Dataset, second: Dataset, alone: Dataset) -> None
     for column in (*second.predictors, second.response):
         name = matching_names(column.name, alone.origin.columns)[0]
         other = own.pop(name, None)
-        if not (_splits_alike(column, other) if other else blank(column).all()):
+        if not (_splits_alike(column, other) if other else np.isnan(column.values).all()):
             here = other.kind if other else f"set aside ({alone.origin.columns_set_aside[name]})"
             there: str = "written otherwise" if here == column.kind else column.kind
             raise InputError(

@@ -1,8 +1,11 @@
-"""One number or date, as people write it: 1.234,5 or $(1,200) or 31JAN2024."""
+"""One cell as people write it: with stray spaces, or as 1.234,5 or $(1,200) or 31JAN2024."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from functools import lru_cache
 from itertools import product
 from math import isnan
@@ -24,7 +27,10 @@ MISSING = frozenset(
 PLACEHOLDER = re.compile(r"#.*|\W+|n\.? ?[ad]\.?|k\.a\.|missing|tb[acd]|error|\.[a-z_]", re.I)
 LOGICAL = {"false": 0.0, "true": 1.0}  # as a database writes them
 EXACT_WHOLE_NUMBERS = 2**53  # a double holds every whole number below this
+STORED_NUMBERS = (float, np.floating, Decimal, time, timedelta)  # which `spell` writes with a point
 
+_INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\u200e\u200f\ufeff"), "")
+_REPLACEMENTS = _INVISIBLE | dict.fromkeys(map(ord, "\xa0\u2009\u202f"), " ")
 _CURRENCY = re.compile(
     r"[A-Z]{0,2}[$]|[£€¥₹₩₽₺₪฿₫₦₱]|[Kk]r\.?|zł|Kč|Ft|S?Fr\.?|Rs\.?"
     r"|AED|ARS|AUD|BRL|CAD|CHF|CLP|CNY|CZK|DKK|EUR|GBP|HKD|HUF|IDR|ILS|INR|JPY|KRW|MXN|MYR|NGN"
@@ -90,6 +96,36 @@ class Figure(NamedTuple):
     with_comma: float
     unit: str = ""  # a currency or "%", or a measure such as " kg", which starts with a space
 
+    def under(self, mark: str) -> float:
+        return self.with_point if mark == "." else self.with_comma
+
+
+def clean(text: str) -> str:
+    """The text without padding or invisible characters, in one Unicode normal form."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    return unicodedata.normalize("NFC", text.translate(_REPLACEMENTS)).strip()
+
+
+def single_spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def quote(text: str) -> str:
+    """Text from the user, short and safe to show in a message."""
+    return repr(text if len(text) <= 40 else f"{text[:37]}...")
+
+
+def spell(cell: object) -> str:
+    """A cell as a clean text file would hold it. Times of day and durations are in days."""
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell, tzinfo=None) - datetime.min
+    if isinstance(cell, timedelta):
+        cell = cell / timedelta(days=1)
+    if isinstance(cell, float | np.floating):
+        return repr(float(cell) + 0.0).removesuffix(".0")
+    return cell.isoformat().removesuffix("T00:00:00") if isinstance(cell, date) else str(cell)
+
 
 def parse_figure(text: str) -> Figure | None:
     """The number in a cell, or None if it holds anything else."""
@@ -100,7 +136,7 @@ def parse_figure(text: str) -> Figure | None:
         return Figure(float(text), float(text))
     if (parts := _PARTS.fullmatch(text)) is None:
         zero = _ACCOUNTING_ZERO.fullmatch(text)
-        return Figure(0, 0, zero[1] or zero[2]) if zero else None
+        return Figure(0.0, 0.0, zero[1] or zero[2]) if zero else None
     before, digits, exponent, after = parts.groups("")
     if (affixes := _sign_and_unit(before, after)) is None:
         return None
@@ -142,7 +178,18 @@ def looks_like_date(text: str) -> bool:
     return len(text) <= 60 and _fields(_split_time(text)[0], "dmy") is not None
 
 
-def meaning(level: str, any_case: bool) -> object:
+def respell(levels: Sequence[str], known: Sequence[str], any_case: bool = False) -> tuple[str, ...]:
+    """Each level as the known one that it can only mean: 501 as 00501, or TRUE as True."""
+    if not known or not (unknown := set(levels) - set(known)):
+        return tuple(levels)
+    meanings = {level: _meaning(level, any_case) for level in (*known, *unknown)}
+    uses = Counter(map(meanings.get, known))
+    taken = set(filter(str.isdecimal, levels))  # a file with both 501 and 00501 means two things
+    by_meaning = {meanings[k]: k for k in known if uses[meanings[k]] == 1 and k not in taken}
+    return tuple(by_meaning.get(meanings[level], level) for level in levels)
+
+
+def _meaning(level: str, any_case: bool) -> object:
     """What a level has in common with its other spellings."""
     if (figure := parse_figure(level)) and not figure.unit:
         number = figure.with_comma if isnan(figure.with_point) else figure.with_point
@@ -168,7 +215,7 @@ def in_order(texts: Sequence[str], order: str) -> Floats:
     """Seconds since 1970 for each text, or NaN where it is no date in this order."""
     if all(map(_ISO.match, texts)) and not np.isnan(seconds := in_format(texts, "ISO8601")).any():
         return seconds
-    return np.array([_days(day, order) * 86_400 + time for day, time in map(_split_time, texts)])
+    return np.array([_days(day, order) * 86_400 + rest for day, rest in map(_split_time, texts)])
 
 
 def in_format(texts: Sequence[str], date_format: str) -> Floats:
@@ -215,13 +262,13 @@ def in_century(seconds: Floats, is_short: Bools, first: int | None) -> tuple[Flo
 def _split_time(text: str) -> tuple[str, float]:
     """The date part in lower case, and the seconds after its midnight."""
     text = text.lower()
-    if (time := _TIME.search(text)) is None:
+    if (clock := _TIME.search(text)) is None:
         return text, 0.0
-    hours, minutes, seconds, half, sign, zone_hours, zone_minutes = time.groups("0")
+    hours, minutes, seconds, half, sign, zone_hours, zone_minutes = clock.groups("0")
     hour = int(hours) % 12 + 12 * (half == "pm") if half != "0" else int(hours)
     zone = (int(zone_hours) * 60 + int(zone_minutes)) * (-1 if sign == "-" else 1)
     after_midnight = (hour * 60 + int(minutes) - zone) * 60 + float(seconds)
-    return text[: time.start()], after_midnight if hour <= 24 else np.nan
+    return text[: clock.start()], after_midnight if hour <= 24 else np.nan
 
 
 @lru_cache(maxsize=2**16)

@@ -6,15 +6,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
+from math import isnan
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from treestab.arrays import Floats
 from treestab.data import spelling
+from treestab.data.cells import Cells
 from treestab.data.dataset import ANYTHING, NO_TABLE, Column, Kind, Needs, Origin, Records
-from treestab.data.spelling import LOGICAL
-from treestab.data.table import Cells, Table, Text, as_text, blank, clean, emptied, find_name, quote
+from treestab.data.spelling import LOGICAL, clean, quote, spell
+from treestab.data.table import Table, find_name
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -72,19 +75,20 @@ class Columns:
     def content(self, name: str) -> Content:
         """What the column mostly holds."""
         cells = self.table.columns[name]
-        if blank(cells).all() or (isinstance(cells, Text) and not cells.filled.any()):
+        if cells.blank.all() or (cells.kind == "text" and not cells.distinct):
             return "empty"
         if self.reading.date_format and _fits_format(cells, self.reading.date_format):
             return "date"
         if _is_logical(cells):
             return "logical"
-        if isinstance(cells, Column):
+        if cells.kind != "text":
             return cells.kind
         if cells.holds_numbers and not cells.has_leading_zeros:
             return "codes" if _are_codes(cells) else "numeric"
-        spaced = map(cells.cell, range(0, len(cells.codes), len(cells.codes) // 200 + 1))
-        sample = cells if len(cells.levels) <= 200 else Text.of(list(spaced))
-        return "date" if sample.is_mostly(sample.matching(spelling.looks_like_date)) else "text"
+        spaced = np.arange(0, len(self.table), len(self.table) // 200 + 1)
+        sample = cells if len(cells.levels) <= 200 else cells.take(spaced)
+        dates = list(filter(spelling.looks_like_date, sample.counts))
+        return "date" if sample.is_mostly(dates) else "text"
 
     def natural(self, name: str) -> Column:
         """The column as the type that its cells suggest."""
@@ -93,11 +97,11 @@ class Columns:
             return self.numbers(name, " If the column is not numeric, use --categorical.")
         if content == "date":
             return self.dates(name)
-        if isinstance(cells, Column) and cells.kind == "ordered":
-            return replace(cells, name=name)
+        if cells.kind == "ordered":
+            return self.ordered(name, list(map(spell, cells.given.cat.categories)))
         if content == "codes":
-            word = next(iter(as_text(cells).strays))
-            self.notices.append(f"Read {quote(name)} as categories, since it holds {quote(word)}.")
+            word = quote(cells.strays[0])
+            self.notices.append(f"Read {quote(name)} as categories, since it holds {word}.")
         column, seen = self.categories(name), dict[str, str]()
         for level in column.levels:
             other = seen.setdefault(unicodedata.normalize("NFKC", level).lower().rstrip("."), level)
@@ -118,50 +122,57 @@ class Columns:
         return replace(column, name=known.name)
 
     def labels(self, name: str) -> Column:
-        return self._text(name).as_categories(name)
+        return replace(self._cells(name).text, name=name)
 
     def ids(self) -> Column | None:
         """The `--id` column, which must give each row a name of its own."""
         if self.reading.id is None:
             return None
-        table, text = self.table, self._text(name := self.find(self.reading.id, "--id"))
-        table.refuse(name, blank(text), "the id is empty. Fill it in, or choose another --id.")
-        if len(text.levels) < len(table):
-            first, second = np.flatnonzero(text.codes == (text.counts > 1).argmax())[:2].tolist()
-            problem = f"the id {quote(text.cell(first))} is a duplicate of {table.place(first)}."
+        table, ids = self.table, self.labels(name := self.find(self.reading.id, "--id"))
+        table.refuse(
+            name, np.isnan(ids.values), "the id is empty. Fill it in, or choose another --id."
+        )
+        for second in np.flatnonzero(ids.values != np.arange(len(table)))[:1]:
+            first = int(ids.values[second])  # until then, each row had a level of its own
+            problem = f"the id {quote(ids.levels[first])} is a duplicate of {table.place(first)}."
             table.refuse(name, table.rows == table.rows[second], f"{problem} Choose another --id.")
-        return text.as_categories(name)
+        return ids
 
     def categories(self, name: str, known: Sequence[str] = ()) -> Column:
-        text = self._without_na(name, known) if self.needs.like == "rpart" else self._text(name)
-        return text.as_sorted_categories(name, known)
+        cells = self._without_na(name, known) if self.needs.like == "rpart" else self._cells(name)
+        return _categories(name, cells, known)
 
     def classes(self, name: str, known: Sequence[str] = ()) -> Column:
-        is_numeric = self.content(name) == "numeric" and not self._text(name).strays
-        text = as_text(self.numbers(name)) if is_numeric else self._without_na(name, known)
-        if len(text.levels) > MAX_CLASSES:
+        if self.content(name) == "numeric" and not self._cells(name).strays:
+            column = _categories(name, Cells.of(pd.Series(self.numbers(name).values)), known)
+        else:
+            column = _categories(name, self._without_na(name, known), known)
+        if len(column.levels) > MAX_CLASSES:
             raise InputError(
-                f"The response {quote(name)} has {len(text.levels):,} classes, and the limit is "
+                f"The response {quote(name)} has {len(column.levels):,} classes, and the limit is "
                 f"{MAX_CLASSES}. Name another response with --target, or merge the rare classes."
             )
-        return text.as_sorted_categories(name, known)
+        return column
 
     def ordered(self, name: str, levels: Sequence[str]) -> Column:
-        levels = tuple(map(clean, levels))
-        text = self._without_na(name, levels, "list it in --ordered").respell(levels, any_case=True)
+        levels = tuple(dict.fromkeys(filter(None, map(clean, levels))))
+        cells = self._without_na(name, levels, "list it in --ordered")
+        spelt = spelling.respell(cells.levels, levels, any_case=True)
         problem = f"is not among the ordered levels {quote(','.join(levels))}. Add it to --ordered"
-        unknown = set(text.levels) - set(levels)
-        self.table.refuse_levels(name, text, unknown, f"{problem}, or to --na if it means missing.")
-        return replace(text.as_categories(name).recode(levels), kind="ordered")
+        unknown = (old for old, new in zip(cells.levels, spelt, strict=True) if new not in levels)
+        self.table.refuse_levels(name, unknown, f"{problem}, or to --na if it means missing.")
+        return replace(cells.text, name=name, kind="ordered", levels=spelt).recode(levels)
 
     def numbers(self, name: str, mend: str = "") -> Column:
-        cells = self.table.columns[name]
-        if isinstance(cells, Column) and cells.kind == "numeric":
-            values = cells.values
-        elif _is_logical(text := self._text(name)):
-            values = text.spread(np.array([LOGICAL.get(t.lower(), np.nan) for t in text.levels]))
+        cells = self._cells(name)
+        if cells.kind == "numeric" and (not cells.mark or self._marks == {cells.mark}):
+            values = cells.numbers(cells.mark)
+        elif _is_logical(cells):
+            values = cells.spread({level: LOGICAL[level.lower()] for level in cells.counts})
         else:
-            values = text.spread(self._parse_numbers(name, text, mend))
+            values = self._parse_numbers(
+                name, cells if cells.kind == "text" else Cells(cells.given), mend
+            )
         large = abs(values[abs(values) >= spelling.EXACT_WHOLE_NUMBERS])
         if np.isinf(large).any():
             self.table.refuse(name, np.isinf(values), "the value is infinite. Correct it.")
@@ -170,16 +181,15 @@ class Columns:
         return Column(name, "numeric", values)
 
     def dates(self, name: str) -> Column:
-        cells = self.table.columns[name]
-        if isinstance(cells, Column) and cells.kind == "date":
-            return replace(cells, name=name)
-        text = self._text(name)
-        text, given = text.keeping(text.filled), self.reading.date_format
-        if given and not np.isnan(seconds := spelling.in_format(text.levels, given)).any():
-            is_short = np.full(len(seconds), "%y" in given)
+        cells, given = self._cells(name), self.reading.date_format
+        if cells.kind == "date" and cells.values is not None:
+            return Column(name, "date", cells.values)
+        texts = list(cells.counts)
+        if given and not np.isnan(seconds := spelling.in_format(texts, given)).any():
+            is_short = np.full(len(texts), "%y" in given)
         else:
-            seconds = self._parse_dates(name, text)
-            is_short = text.matching(spelling.has_short_year)
+            seconds = self._parse_dates(name, texts)
+            is_short = np.array(list(map(spelling.has_short_year, texts)))
         if is_short.any():
             first = self.first.first_years.get(name.casefold())
             seconds, first = spelling.in_century(seconds, is_short, first)
@@ -187,52 +197,48 @@ class Columns:
             self.notices.append(
                 f"Two-digit years in {quote(name)} are read as years from {first} to {first + 99}."
             )
-        return Column(name, "date", text.spread(seconds))
+        return Column(name, "date", cells.spread(dict(zip(texts, seconds, strict=True))))
 
-    def _text(self, name: str) -> Text:
-        text = as_text(self.table.columns[name])
-        if UNCALCULATED in text.levels:
+    def _cells(self, name: str) -> Cells:
+        if (cells := self.table.columns[name]).kind == "text" and UNCALCULATED in cells.levels:
             problem = "the formula has no saved value. Open the workbook in Excel and save it."
-            self.table.refuse(name, text.codes == text.levels.index(UNCALCULATED), problem)
-        return text
+            self.table.refuse(name, cells.among([UNCALCULATED]), problem)
+        return cells
 
-    def _without_na(self, name: str, known: Sequence[str], mend: str = "pass --keep-na") -> Text:
+    def _without_na(self, name: str, known: Sequence[str], mend: str = "pass --keep-na") -> Cells:
         """For a column in which it matters whether a word such as NA is a level or a gap."""
-        table, text = self.table, self._text(name)
-        words = text.missing_words - set(known)
+        table, cells = self.table, self._cells(name)
+        words = cells.missing_words - set(known)
         if not words or self.reading.keep_na:
-            return text
-        gaps = {*table.parsed_missing, *self.first.missing_words}
-        gaps.update(*(each.missing_words for each in table.texts if each.holds_numbers))
-        if _is_logical(text) or (table.is_from_r and self.needs.like == "rpart"):
+            return cells
+        gaps = set(self.first.missing_words)
+        gaps.update(*(each.missing_words for each in table.columns.values() if each.holds_numbers))
+        if _is_logical(cells) or (table.is_from_r and self.needs.like == "rpart"):
             gaps.add("NA")
         for word in sorted(words - gaps):
             problem = f"may be a gap or a value. Pass --na {word!r} if it is a gap, or {mend}."
-            table.refuse_levels(name, text, [word], problem)
+            table.refuse_levels(name, [word], problem)
         self.missing_words.update(words)
         self.notices.append(f"Read {quote(min(words))} in {quote(name)} as missing; see --keep-na.")
-        return text.keeping(level not in words for level in text.levels)
+        return cells.emptied(cells.among(words))
 
-    def _parse_numbers(self, name: str, text: Text, mend: str) -> Floats:
-        table = self.table
-        if table.lines is not None and text.cell(0) in text.strays:
+    def _parse_numbers(self, name: str, cells: Cells, mend: str) -> Floats:
+        table, figures = self.table, cells.figures
+        if table.lines is not None and cells.cell(0) in cells.strays:
             mend += " If this is a row of units or a second header, delete it."
-        table.refuse_levels(name, text, text.strays, f"is not a number. {_OR_NA}{mend}")
-        numbers = text.numbers(mark := self.reading.decimal or self._decimal_mark(name, text))
+        table.refuse_levels(name, cells.strays, f"is not a number. {_OR_NA}{mend}")
+        mark = self.reading.decimal or self._decimal_mark(name, cells)
         problem = f"does not fit the decimal mark {mark!r}. Correct it, or change --decimal."
-        table.refuse_levels(
-            name, text, compress(text.levels, text.numeric & np.isnan(numbers)), problem
-        )
-        units = {text.levels[code]: f.unit for code, f in text.figures.items() if numbers[code]}
+        table.refuse_levels(name, (t for t, f in figures.items() if isnan(f.under(mark))), problem)
+        units = {level: figure.unit for level, figure in figures.items() if figure.under(mark)}
         for usual, _ in Counter(filter(None, units.values())).most_common(1):
             # A bare number may go with a currency, but with a % only if a workbook stored it so.
             bare = {level for level, unit in units.items() if not unit}
             odd = {level for level, unit in units.items() if unit != usual}
-            odd -= bare & text.stored_numbers if usual == "%" else bare
+            odd -= bare & cells.stored if usual == "%" else bare
             example = next(level for level, unit in units.items() if unit == usual)
-            problem = f"is not in the same unit as {quote(example)}. Use one."
-            table.refuse_levels(name, text, odd, problem)
-        return numbers
+            table.refuse_levels(name, odd, f"is not in the same unit as {quote(example)}. Use one.")
+        return cells.numbers(mark)
 
     @property
     def _marks(self) -> frozenset[str]:
@@ -240,30 +246,29 @@ class Columns:
         implied = "." * (self.table.separator == ",") + (self.first.decimal or "")
         return frozenset(self.reading.decimal or self.table.marks or implied)
 
-    def _decimal_mark(self, name: str, text: Text) -> str:
-        point, comma = text.numbers("."), text.numbers(",")
-        doubtful = list(compress(text.levels, (point < comma) | (point > comma)))  # not NaN
+    def _decimal_mark(self, name: str, cells: Cells) -> str:
+        doubtful = [t for t, (point, comma, _) in cells.figures.items() if abs(point - comma) > 0]
         # Where the table has both marks, one slip must not multiply a column by a thousand.
-        if len(text.marks) > len(doubtful):
-            return max(".,", key=text.marks.count)
+        if len(cells.marks) > len(doubtful):
+            return max(".,", key=cells.marks.count)
         if len(self._marks) == 1 or not doubtful:
             return "," if self._marks == {","} else "."
         if self._marks or self.table.separator == ";" or "," in doubtful[0]:
             problem = "could have a decimal mark or a thousands separator. Name the decimal mark "
             problem += "with --decimal . or --decimal ,"
-            self.table.refuse_levels(name, text, doubtful[:1], problem)
+            self.table.refuse_levels(name, doubtful[:1], problem)
         example = f"{quote(doubtful[0])} in {quote(name)}"
         self.notices.append(f"Read {example} with a decimal point; see --decimal.")
         return "."
 
-    def _parse_dates(self, name: str, text: Text) -> Floats:
+    def _parse_dates(self, name: str, texts: list[str]) -> Floats:
         """Seconds since 1970, in the one order of day and month that fits the whole column."""
-        punctuation = spelling.date_punctuation(text.levels)
+        punctuation = spelling.date_punctuation(texts)
         orders = spelling.date_orders(punctuation, self.reading.date_format)
-        readings = {order: spelling.in_order(text.levels, order) for order in orders}
+        readings = {order: spelling.in_order(texts, order) for order in orders}
         misfits = min(map(np.isnan, readings.values()), key=np.count_nonzero)
         problem = f"is not a date like the others. {_OR_NA} See also --date-format."
-        self.table.refuse_levels(name, text, compress(text.levels, misfits), problem)
+        self.table.refuse_levels(name, compress(texts, misfits), problem)
         fitting = [order for order in orders if not np.isnan(readings[order]).any()]
         if (inherited := self.first.date_orders.get(name.casefold())) in fitting:
             fitting = [inherited]
@@ -272,8 +277,8 @@ class Columns:
         problem = "is ambiguous: every date in the column fits both day-first and month-first (or "
         problem += "year-first). Say which with --date-format '%d/%m/%Y' or '%m/%d/%Y'."
         for other in fitting[1:] if punctuation != "." else ():  # with points, the day is first
-            doubtful = compress(text.levels, readings[other] != readings[fitting[0]])
-            self.table.refuse_levels(name, text, doubtful, problem)
+            doubtful = compress(texts, readings[other] != readings[fitting[0]])
+            self.table.refuse_levels(name, doubtful, problem)
         return readings[fitting[0]]
 
 
@@ -281,43 +286,46 @@ def blank_out(table: Table, reading: Reading) -> Table:
     """Empty every cell that holds a word given to `--na`. There, -999 also matches -999.0."""
     if not reading.na:
         return table
-    words, mark = Text.of(reading.na), table.likely_mark(reading.decimal)
+    words, mark = Cells(pd.Series(reading.na)), table.likely_mark(reading.decimal)
     numbers = np.where(np.isnan(words.numbers(mark)), words.numbers("."), words.numbers(mark))
     columns = {}
     for name, cells in table.columns.items():
-        if isinstance(cells, Column) and cells.kind == "numeric":
-            is_gap = np.isin(cells.values, numbers)
-        else:
-            text = as_text(cells)
-            matches = np.isin(text.numbers(mark), [] if text.has_leading_zeros else numbers)
-            is_gap = text.spread(matches | text.matching(words.levels.__contains__)) == 1
-        columns[name] = emptied(cells, is_gap)
+        is_gap = np.isin(cells.numbers(mark), numbers) & (not cells.has_leading_zeros)
+        if cells.kind != "numeric" or words.missing_words & cells.missing_words:
+            is_gap |= cells.among(words.levels)
+        columns[name] = cells.emptied(is_gap)
     return replace(table, columns=columns)
 
 
+def _categories(name: str, cells: Cells, known: Sequence[str]) -> Column:
+    """With sorted levels, spelt like any known ones. The code 3.0 is the code 3."""
+    spelt = spelling.respell(cells.levels, known)
+    spelt = tuple(re.sub(r"^(-?\d+)\.0+$", r"\1", level) for level in spelt)
+    return replace(cells.text, name=name, levels=spelt).recode(tuple(sorted(set(spelt))))
+
+
 def _is_logical(cells: Cells) -> bool:
-    words = (level.lower() for level in cells.levels if level not in spelling.MISSING)
-    return bool(cells.levels) and all(word in LOGICAL for word in words)
+    levels = cells.levels if cells.values is None else ()
+    return bool(levels) and all(t.lower() in LOGICAL or t in spelling.MISSING for t in levels)
 
 
-def _are_codes(text: Text) -> bool:
-    if not text.strays or any(map(spelling.PLACEHOLDER.fullmatch, text.strays)):
+def _are_codes(cells: Cells) -> bool:
+    if not cells.strays or any(map(spelling.PLACEHOLDER.fullmatch, cells.strays)):
         return False
-    numbers = text.numbers(".")[text.numeric]
-    if (np.floor(numbers) != numbers).any():
+    if any(np.floor(f.with_point) != f.with_point for f in cells.figures.values()):
         return False
-    if not (words := [word for word in text.strays if not _BAND.fullmatch(word)]):
-        return len(numbers) <= 30
+    if not (words := [word for word in cells.strays if not _BAND.fullmatch(word)]):
+        return len(cells.figures) <= 30
     # Codes recur, and a slip such as 1O does not.
-    numbers_recur = 2 * text.counts[text.numeric].sum() >= 3 * len(numbers)
-    are_meant = all(text.strays[word] > 1 or _NAME.fullmatch(word) for word in words)
-    return bool(len(numbers) <= 10 and numbers_recur and are_meant)
+    numbers_recur = 2 * sum(cells.counts[code] for code in cells.figures) >= 3 * len(cells.figures)
+    are_meant = all(cells.counts[word] > 1 or _NAME.fullmatch(word) for word in words)
+    return len(cells.figures) <= 10 and numbers_recur and are_meant
 
 
 def _fits_format(cells: Cells, date_format: str) -> bool:
-    if isinstance(cells, Column):  # only a whole date, such as 20240131, makes a number a date
+    if cells.kind != "text":  # only a whole date, such as 20240131, makes a number a date
         is_compact = cells.kind == "numeric" and re.fullmatch(r"(?:%[a-zA-Z]){2,}", date_format)
-        if not is_compact or (cells.values < 100_000).any():
+        if not is_compact or (cells.numbers(".") < 100_000).any():
             return False
-    text = as_text(cells)
-    return text.is_mostly(~np.isnan(spelling.in_format(text.levels, date_format)))
+    fits = ~np.isnan(spelling.in_format(cells.levels, date_format))
+    return cells.is_mostly(list(compress(cells.levels, fits)))

@@ -1,6 +1,5 @@
 """Open a path, standard input or a frame as a Table. Its content gives the format."""
 
-import base64
 import gzip
 import hashlib
 import io
@@ -15,12 +14,11 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
-import pandas as pd
-
+from treestab.data.cells import Cells
 from treestab.data.dataset import Origin
 from treestab.data.source.delimited import read_delimited
-from treestab.data.source.frames import Joined, as_frame, read_frame
-from treestab.data.table import Cells, Table, Text, check_limit, check_shape
+from treestab.data.source.frames import Joined, as_frame, read_frame, read_parquet
+from treestab.data.table import Table, check_limit
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -49,19 +47,18 @@ def source_name(source: Source) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "DataFrame"
 
 
-def open_source(source: Source, reading: Reading, keep_text: Callable[[str], bool]) -> Table:
-    """The source's cells. See `read_delimited` for `keep_text`."""
+def open_source(source: Source, reading: Reading) -> Table:
     name = source_name(source)
     if (frame := as_frame(source)) is not None:
         table, joined = read_frame(frame), source.roles if isinstance(source, Joined) else {}
         return replace(table, origin=Origin(name, partial(_digest, table.columns)), joined=joined)
-    raw, path = _read_bytes(name)
+    raw = _read_bytes(name)
     with ThreadPoolExecutor(1) as pool:  # hashing releases the GIL
         digest = pool.submit(hashlib.sha256, raw)
         if raw.startswith(b"\x1f\x8b"):
-            table = replace(_read_table(_unpack(raw), None, reading, keep_text), is_text_file=False)
+            table = replace(_read_table(_unpack(raw), reading), is_text_file=False)
         else:
-            table = _read_table(raw, path, reading, keep_text)
+            table = _read_table(raw, reading)
     origin = replace(table.origin, name=name, digest=digest.result().hexdigest())
     return replace(table, origin=origin)
 
@@ -69,24 +66,23 @@ def open_source(source: Source, reading: Reading, keep_text: Callable[[str], boo
 def _digest(columns: Mapping[str, Cells]) -> str:
     digest = hashlib.sha256()
     for name, cells in columns.items():
-        digest.update(repr((name, tuple(cells.levels))).encode())
-        digest.update((cells.codes if isinstance(cells, Text) else cells.values).tobytes())
+        levels, values = (
+            ((), cells.values) if cells.values is not None else (cells.levels, cells.text.values)
+        )
+        digest.update(repr((name, levels)).encode() + values.tobytes())
     return digest.hexdigest()
 
 
-def _read_bytes(name: str) -> tuple[bytes, Path | None]:
-    """The content, and the path unless it is a pipe."""
+def _read_bytes(name: str) -> bytes:
     if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("Nothing is piped to standard input. Pipe a table, or name a file.")
     path = Path(name).expanduser() if name.startswith("~/") else Path(name)
     try:
         if name == "-":
-            return _read_within_limit(sys.stdin.buffer.read), None
-        if path.is_file():
-            check_limit("bytes", path.stat().st_size)
-            return path.read_bytes(), path.resolve()
+            return _read_within_limit(sys.stdin.buffer.read)
+        check_limit("bytes", path.stat().st_size)
         with path.open("rb") as stream:
-            return _read_within_limit(stream.read), None
+            return stream.read() if path.is_file() else _read_within_limit(stream.read)
     except FileNotFoundError as error:
         raise InputError("There is no such file. Check its name and folder.") from error
     except OSError as error:
@@ -107,41 +103,14 @@ def _unpack(raw: bytes) -> bytes:
         raise InputError(f"The gzip file is damaged ({error}). Pack it again.") from error
 
 
-def _read_table(
-    raw: bytes, path: Path | None, reading: Reading, keep_text: Callable[[str], bool]
-) -> Table:
+def _read_table(raw: bytes, reading: Reading) -> Table:
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from treestab.data.source.workbook import read_workbook
 
         return read_workbook(raw, reading)
     if raw.startswith(b"PAR1") and b"\0" in raw:
-        return replace(read_frame(_read_parquet(raw)), index=None)
+        return read_parquet(raw)
     for kind, start in _OTHER_FORMATS.items():
         if re.match(start, raw[: 2**16]):
             raise InputError(f"It is {kind} file, which treestab does not read. Export it as CSV.")
-    return read_delimited(raw, path, reading, keep_text)
-
-
-def _read_parquet(raw: bytes) -> pd.DataFrame:
-    try:
-        from pyarrow import ArrowException, ipc, parquet, py_buffer, types
-    except ImportError as error:
-        raise InputError("Parquet needs the `parquet` extra: pip install pyarrow") from error
-    try:
-        file = parquet.ParquetFile(io.BytesIO(raw))
-        about = file.metadata
-        check_shape(about.num_rows, about.num_columns)
-        groups = map(about.row_group, range(about.num_row_groups))
-        check_limit("bytes", sum(group.total_byte_size for group in groups))
-        frame: pd.DataFrame = file.read().to_pandas(types_mapper=pd.ArrowDtype)
-        # Only categories of text come back as such, but the writer's schema names the others.
-        written = (about.metadata or {}).get(b"ARROW:schema")
-        for field in ipc.read_schema(py_buffer(base64.b64decode(written))) if written else ():
-            is_lost = types.is_dictionary(field.type) and types.is_primitive(field.type.value_type)
-            if is_lost and field.name in frame:
-                frame[field.name] = pd.Categorical(frame[field.name], ordered=field.type.ordered)
-    except InputError:
-        raise
-    except (ArrowException, OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError("The Parquet file is damaged. Export it again.") from error
-    return frame
+    return read_delimited(raw, reading)

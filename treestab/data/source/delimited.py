@@ -1,173 +1,130 @@
-"""Read CSV and its relatives. The first rows give the layout, then pandas parses the cells."""
+"""Read CSV and its relatives. The first rows give the layout, then Arrow splits the cells.
+
+Every cell is kept as it is written, so that its column's type can be settled later.
+"""
 
 import codecs
 import csv
 import io
 import re
-import warnings
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
-from pathlib import Path
-from typing import Any
+from itertools import islice
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
+from treestab.arrays import Bools, Ints
 from treestab.data import layout
+from treestab.data.cells import Cells
 from treestab.data.layout import Row
-from treestab.data.source.frames import read_series
-from treestab.data.spelling import EXACT_WHOLE_NUMBERS, MISSING
-from treestab.data.table import LIMITS, Cells, Table, Text, blank, check_limit, check_shape, clean
+from treestab.data.spelling import MISSING, clean
+from treestab.data.table import LIMITS, Table, check_limit, check_shape
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
 _SEPARATORS = "\t;|,"  # in order of preference: commas are also common inside cells
-_NO_SEPARATOR, _NO_MARK = "\x1f", "\x01"  # characters that do not occur
+_NO_SEPARATOR = "\x1f"  # a character that does not occur
 _NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', re.IGNORECASE)
-_QUOTED = re.compile(r"^'(.*)'$", re.DOTALL)
-_UNCLOSED = 'opens a quote that is not closed, or holds an overlong cell. Write " in a cell as "".'
-# Before 3.1, pandas' own converter can be one double off.
-_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-_EXACTLY: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"}
-_BLOCK = 2**18  # bytes that are searched at once: few enough to stay in the cache
+_BLOCK = 2**20  # bytes that are searched at once: few enough to stay in the cache
+_QUOTED = r"(?s)^\s*'(.*)'\s*$"
 
 
-@dataclass(frozen=True)
-class _Lines:
-    """The lines of a file, less the first few."""
+@dataclass(frozen=True, eq=False)
+class _File:
+    data: bytes  # in UTF-8
+    ends: Ints  # the offset at which each line ends, after a 0
+    separator: str = _NO_SEPARATOR
 
-    data: bytes  # the whole file, in UTF-8
-    separator: str
-    skipped: int
-    path: Path | None = None  # a file with these very bytes, which pandas reads on several cores
+    @classmethod
+    def of(cls, data: bytes) -> "_File":
+        """The lines, less the empty ones at the end."""
+        byte, found = np.frombuffer(data, np.uint8), []
+        for start in range(0, len(data), _BLOCK):
+            found.append(start + 1 + np.flatnonzero(byte[start : start + _BLOCK] == ord("\n")))
+            check_limit("rows", sum(map(len, found)))
+        ends = np.concatenate([[0], *found, [len(data)]])
+        check_limit("bytes in one line", np.diff(ends).max())
+        while len(ends) > 1 and not data[ends[-2] : ends[-1]].strip(b" \r\n"):
+            ends = ends[:-1]
+        return cls(data, ends)
 
-    def stream(self) -> io.BytesIO:
-        stream = io.BytesIO(self.data)
-        for _ in range(self.skipped):
-            stream.readline()
-        return stream
-
-    def rows(self) -> Iterator[Row]:
-        """Each row, blank ones too, split into its fields as they are written."""
-        stream, done, record = self.stream(), self.skipped, list[str]()
-
-        def lines() -> Iterator[str]:
-            while line := stream.readline(LIMITS["bytes in one line"] + 1):
-                check_limit("bytes in one line", len(line))
-                record.append(line.decode())
-                yield record[-1]
-
-        dialect: dict[str, Any] = {"delimiter": self.separator, "skipinitialspace": True}
+    def split(self, first: int, stop: int, strict: bool = False) -> Iterator[Row]:
+        """The rows in these lines, which count from 1."""
+        texts = (self.data[self.ends[n - 1] : self.ends[n]].decode() for n in range(first, stop))
+        ended = (text.removesuffix("\n") + "\n" for text in texts)
+        reader = csv.reader(ended, delimiter=self.separator, skipinitialspace=True, strict=strict)
+        line = first
         try:
-            for cells in csv.reader(lines(), **dialect):
-                if len(record) > 1:  # a stray quote may have swallowed the lines
-                    next(csv.reader(record, strict=True, **dialect))
-                yield Row(done + 1, done + len(record), cells if record[0].strip(" \r\n") else [])
-                done += len(record)
-                record.clear()
+            for cells in reader:
+                after = first + reader.line_num
+                if not strict and "\n" in "".join(cells):  # a stray quote may have swallowed lines
+                    next(self.split(line, after, strict=True))
+                yield Row(line, after - 1, list(map(clean, cells)))
+                line = after
         except csv.Error as error:
-            raise InputError(f"Line {done + 1} {_UNCLOSED}") from error
+            problem = "opens a quote that is not closed, or holds an overlong cell."
+            raise InputError(f'Line {line} {problem} Write " in a cell as "".') from error
 
-    def head(self) -> list[Row]:
-        """The first filled rows, cleaned, and fewer if they are very wide."""
+    def rows(self, first: int) -> Iterator[Row]:
+        return self.split(first, len(self.ends))
+
+    def head(self, first: int) -> list[Row]:
+        """The first filled rows, and fewer if they are very wide."""
         head: list[Row] = []
-        for row in islice(filter(_is_filled, self.rows()), layout.HEAD_ROWS):
+        for row in islice((row for row in self.rows(first) if any(row.cells)), layout.HEAD_ROWS):
             check_limit("columns", len(row.cells))
-            head.append(row._replace(cells=list(map(clean, row.cells))))
+            head.append(row)
             if len(head) >= 20 and len(head) * len(row.cells) > 20_000:
                 break
         return head
 
-    def frame(self, width: int, mark: str, numeric: set[int], written: set[int]) -> pd.DataFrame:
-        """Every row: pandas pads blank and short ones.
 
-        NA is a gap in the `numeric` columns. pandas chooses the type of all but the `written` ones.
-        """
-        path = self.path if self.skipped == 1 else None
-        gaps: dict[Any, list[str]] = {at: [""] for at in range(width)}
-        gaps |= {at: ["", *MISSING] for at in numeric}
-        with warnings.catch_warnings(action="ignore"):  # of mixed types, which the caller mends
-            frame: pd.DataFrame = pd.read_csv(
-                path or self.stream(),
-                skiprows=1 if path else 0,
-                compression=None,
-                sep=self.separator,
-                names=range(width),
-                index_col=False,
-                dtype=dict.fromkeys(written, object) or None,
-                decimal=_NO_MARK if mark == self.separator else mark,
-                na_values=gaps,
-                keep_default_na=False,
-                skip_blank_lines=False,
-                skipinitialspace=b'"' in self.data and b" " in self.data,  # it is slow
-                **_EXACTLY,
-            )
-        return frame
-
-    def has_padded_codes(self) -> bool:
-        """Whether any field is a code such as 00501, which pandas would take for 501."""
-        code = re.compile(rb"\d+(?![^\s\"%s])" % re.escape(self.separator.encode()))
-        for start in range(0, len(self.data), _BLOCK):
-            byte = np.frombuffer(self.data, np.uint8)[start : start + _BLOCK + 2]
-            is_edge = (byte[:-2] <= ord('"')) | (byte[:-2] == ord(self.separator))  # or line end
-            is_padding = (byte[1:-1] == ord("0")) & (byte[2:] - np.uint8(ord("0")) < 10)
-            zeros = start + 1 + np.flatnonzero(is_edge & is_padding)
-            if any(code.match(self.data, zero) for zero in zeros.tolist()):
-                return True
-        return False
-
-
-def read_delimited(
-    raw: bytes, path: Path | None, reading: Reading, keep_text: Callable[[str], bool]
-) -> Table:
-    """Read the bytes of `path`. Columns whose names pass `keep_text` are not parsed as numbers."""
+def read_delimited(raw: bytes, reading: Reading) -> Table:
     data, encoding = _to_utf8(raw, reading.encoding)
-    if b"\r" in data and _count(data, "\r") != _count(data, "\n"):
-        data = re.sub(rb"\r\r?\n|\r", b"\n", data)
-    line_count = _count(data, "\n") + (not data.endswith(b"\n"))
-    check_limit("rows", line_count)
-    separator = _separator(data, reading.separator)
-    if separator == " ":  # any run of spaces and tabs
-        data = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(data)) + b"\n"
-    file = _Lines(data, separator, 1 if _SEP_LINE.match(data) else 0, path if data == raw else None)
-    header, sample, notices = layout.split_head(file.head(), reading)
-    body = replace(file, skipped=max(header.last_line, file.skipped))
-    names = _names(body, header, sample)
-    by_column = zip_longest(*(row.cells for row in sample), [""] * len(names), fillvalue="")
-    starts = list(map(Text.of, by_column))
-    check_shape(line_count, len(starts))
+    file, first = _in_one_dialect(data, reading.separator), 2 if _SEP_LINE.match(data) else 1
+    header, sample, notices = layout.split_head(file.head(first), reading)
+    first = max(first, header.last_line + 1)
+    names = _names(file, first, header.cells, sample)
+    needed = max((at for at, name in enumerate(names, 1) if name), default=0)
+    width = max(needed, *(len(row.cells) for row in sample))
+    check_shape(len(file.ends) - 1, width)
+    texts, lines, unusual = _parse(file, first, width)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
+        columns = list(pool.map(_cells, texts))
 
-    proven = {mark for start in starts for mark in start.marks}
-    usual = "." if separator == "," and not proven else _NO_MARK  # else judge whole columns later
-    mark = reading.decimal or (min(proven) if len(proven) == 1 else usual)
-    as_written = {at for at, name in enumerate(names) if keep_text(name)}
-    try:
-        columns = _parse(body, starts, as_written, mark)
-    except pd.errors.ParserError as error:
-        for row in body.rows():
-            if len(row.cells) > len(starts):
-                raise layout.ragged_error(row.line, len(row.cells), len(names)) from error
-        raise InputError(f"Line {row.line} {_UNCLOSED}") from error
+    # Arrow is lenient, so the rows that may be wrong are checked against their lines.
+    for cells in columns[len(names) :]:
+        unusual |= ~layout.empty_rows([cells])
+    short_rows = {}
+    for line in lines[unusual].tolist():
+        fields = next(file.rows(line)).cells
+        if any(fields[min(width, len(names)) :]):
+            raise layout.ragged_error(line, len(fields), min(width, len(names)))
+        if len(fields) < needed:
+            short_rows[line] = len(fields)
 
-    table = layout.name_columns(names, columns[: len(names)], f"The header on line {header.line}")
-    if len(columns) == len(names) and _is_even(body, columns, line_count):
-        lines = body.skipped + table.rows
-        table = replace(table, lines=lines, all_lines=lines)
-    else:
-        table = _without_blank_rows(table, body, names)
-    words = {word for text in table.texts for word in text.missing_words}
+    table = layout.name_columns(names[:width], columns[: len(names)], header)
+    table = replace(table, lines=lines, all_lines=lines)
+    is_blank = layout.empty_rows(columns)
+    if width == 1:  # where "" tells a row with a gap from a blank line
+        is_blank &= np.frombuffer(file.data, np.uint8)[file.ends[lines - 1]] != ord('"')
+    if is_blank.any():
+        table = replace(table.take(~is_blank), rows=np.arange((~is_blank).sum()) + 1)
+    has_na = any("NA" in cells.missing_words for cells in table.texts)
     return replace(
         table.noting(*notices),
-        separator=separator,
         origin=replace(table.origin, encoding=encoding),
         is_text_file=True,
-        parsed_mark=mark if mark in proven else None,
-        parsed_missing=frozenset(word for word in words if _is_among_numbers(word, body, columns)),
-        is_from_r="NA" in words and data.startswith(b'"') and b'"NA"' not in data,
+        separator=file.separator,
+        short_rows=short_rows,
+        is_from_r=has_na and data.startswith(b'"') and b'"NA"' not in data,
     )
 
 
@@ -193,24 +150,36 @@ def _to_utf8(raw: bytes, option: str | None) -> tuple[bytes, str | None]:
     )
 
 
-def _separator(data: bytes, option: str | None) -> str:
+def _in_one_dialect(data: bytes, option: str | None) -> _File:
+    """With no line that ends in a bare CR, no run of separating spaces, and none before a quote."""
+    file = _File.of(re.sub(rb"\r(?!\n)(?:\r\n)?", b"\n", data) if b"\r" in data else data)
+    data, separator = file.data, _separator(file, option)
+    between = re.escape(separator.encode())
+    if separator == " ":
+        data = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(data))
+    elif b'"' in data and b" " in data and re.search(rb' "(?<=[\n %s] ")' % between, data):
+        data = re.sub(rb'(?<![^\n%s]) *((?:"[^"]*")+)' % between, rb"\1", data)
+    return replace(file if data is file.data else _File.of(data), separator=separator)
+
+
+def _separator(file: _File, option: str | None) -> str:
     """The separator given, else the one declared, else the one that gives the evenest table."""
     if option is not None:
         separator = _NAMES.get(option.lower(), option)
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
             raise InputError(f"--separator takes one character or 'tab', not {option!r}.")
         return separator
-    if declaration := _SEP_LINE.match(data):
+    if declaration := _SEP_LINE.match(file.data):
         return declaration[1].decode()
-    present = [each for each in _SEPARATORS if ord(each) in data[: 2**16]]
-    scores = {each: _score(_Lines(data, each, skipped=0)) for each in present}
+    present = [each for each in _SEPARATORS if ord(each) in file.data[: 2**16]]
+    scores = {each: _score(replace(file, separator=each)) for each in present}
     return max([_NO_SEPARATOR, *present], key=lambda each: scores.get(each, (False, 0)))
 
 
-def _score(file: _Lines) -> tuple[bool, int]:
+def _score(file: _File) -> tuple[bool, int]:
     """Whether the rows have a header of several names, and how many have the usual width."""
     try:
-        head = file.head()
+        head = file.head(1)
     except InputError:  # reported later, unless another separator makes sense of the quotes
         return False, 1
     widths = Counter(len(row.cells) for row in head if len(row.cells) > 1)
@@ -222,96 +191,71 @@ def _score(file: _Lines) -> tuple[bool, int]:
     return has_header, max(widths.values()) if has_header or len(head[0].cells) > 1 else 0
 
 
-def _names(body: _Lines, header: Row, sample: Sequence[Row]) -> list[str]:
+def _names(file: _File, first: int, names: list[str], sample: Sequence[Row]) -> list[str]:
     """The header's cells, with the one that R's `write.table` leaves out for the row names."""
-    one_short = all(len(row.cells) == len(header.cells) + 1 for row in sample)
+    one_short = all(len(row.cells) == len(names) + 1 for row in sample)
     # Unquoted decimal commas also add a field, but R quotes its row names.
-    like_r = body.separator in "\t " or body.stream().read(1) == b'"'
+    like_r = file.separator in "\t " or file.data.startswith(b'"', file.ends[first - 1])
     distinct = len({row.cells[0] for row in sample}) == len(sample)
     has_row_names = one_short and like_r and distinct and any(row.cells[-1] for row in sample)
-    return [""] * has_row_names + (_unquoted(header.cells) or header.cells)
+    if _are_quoted(names):
+        names = [re.sub(_QUOTED, r"\1", name) for name in names]
+    return [""] * has_row_names + names
 
 
-def _parse(body: _Lines, starts: Sequence[Text], kept: set[int], mark: str) -> list[Cells]:
-    """Each column as numbers, if it `starts` with them, loses nothing and is not `kept` as text.
+def _are_quoted(texts: Sequence[str]) -> bool:
+    """Whether all but the gaps are in single quotes."""
+    return all(re.match(_QUOTED, text) or text in MISSING or text in ("", "?") for text in texts)
 
-    pandas is twice as quick when it chooses the types. If it chose wrongly, even for a stretch of
-    rows, the file is read again.
+
+def _parse(file: _File, first: int, width: int) -> tuple[list[pa.ChunkedArray], Ints, Bools]:
+    """The text of each column, the line of each row, and the rows that are unusual.
+
+    Those are the ones that were cut or padded to the width, and any that may hold a stray quote.
     """
-    plain = {at for at, start in enumerate(starts) if not start.strays}
-    numeric = {at for at in plain - kept if starts[at].figures and not starts[at].has_leading_zeros}
-    written = plain - numeric
-    frame = body.frame(len(starts), mark, numeric, written)
-    words = {at for at in frame if at not in numeric and infer_dtype(frame[at]) == "string"}
-    numbers = {at for at in numeric if frame[at].dtype.kind in "iuf"}
-    whole = {at for at in numbers if mark not in "".join(starts[at].levels)}
-    if whole and body.has_padded_codes():
-        numbers -= whole
-    numbers -= {at for at in whole if (frame[at].abs() >= EXACT_WHOLE_NUMBERS).any()}
-    if wrong := set(range(len(starts))) - numbers - words:
-        frame = body.frame(len(starts), mark, numbers, written | wrong)
-    return [read_series(frame[at]) if at in numbers else _text(frame[at]) for at in frame]
+    schema = pa.schema((str(at), pa.string()) for at in range(width))
+    uneven: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        uneven[row.number - 1] = row.text
+        return "skip"
+
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(file.data)[file.ends[first - 1] : file.ends[-1]],
+            # On several threads Arrow would not number the uneven rows.
+            arrow_csv.ReadOptions(
+                use_threads=False, column_names=schema.names, block_size=LIMITS["bytes in one line"]
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=file.separator,
+                newlines_in_values=b'"' in file.data,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            arrow_csv.ConvertOptions(
+                check_utf8=False, column_types=schema, null_values=[""], strings_can_be_null=True
+            ),
+        )
+        fields = [next(csv.reader([text], delimiter=file.separator)) for text in uneven.values()]
+    except (pa.ArrowInvalid, csv.Error) as error:
+        deque(file.rows(first), maxlen=0)  # which names the line with the open quote
+        raise InputError("A row is too long to read. Check its quotes.") from error
+    unusual = np.isin(np.arange(len(table) + len(uneven)), list(uneven))
+    if uneven:
+        padded = pa.Table.from_pylist(
+            [dict(zip(schema.names, f, strict=False)) for f in fields], schema
+        )
+        table = pa.concat_tables([table, padded]).take(unusual.argsort(kind="stable").argsort())
+    breaks = np.zeros(len(table), dtype=np.intp)
+    for text in table.columns if first + len(table) < len(file.ends) else ():
+        breaks += pc.count_substring(text, "\n").fill_null(0).to_numpy()
+    unusual[-1] = True
+    return table.columns, first + np.cumsum(breaks + 1) - breaks - 1, unusual | (breaks > 0)
 
 
-def _text(cells: pd.Series) -> Text:
-    text = Text.of(cells)
-    return text.rename(levels) if (levels := _unquoted(text.levels)) else text
-
-
-def _unquoted(texts: Sequence[str]) -> list[str]:
-    """The texts without single quotes, if all but the gaps have them. Otherwise none."""
-    if all(_QUOTED.match(text) or text in MISSING or text in ("", "?") for text in texts):
-        return [clean(_QUOTED.sub(r"\1", text)) for text in texts]
-    return []
-
-
-def _is_even(body: _Lines, columns: Sequence[Cells], line_count: int) -> bool:
-    """Whether every line is one row, with all of its fields and something in them."""
-    gaps = list(map(blank, columns))
-    between = _count(body.data, body.separator, body.stream().tell())
-    for text in columns if b'"' in body.data else ():
-        if isinstance(text, Text) and body.separator in "".join(text.levels):
-            between -= int(np.sum(text.counts * [t.count(body.separator) for t in text.levels]))
-    rows = line_count - body.skipped
-    is_full = len(gaps[0]) == rows and between == rows * (len(columns) - 1)
-    return is_full and not np.all(gaps, axis=0).any()
-
-
-def _without_blank_rows(table: Table, body: _Lines, names: Sequence[str]) -> Table:
-    """The table with the line of each row, and a record of short ones. A long row is an error."""
-    needed = max((at + 1 for at, name in enumerate(names) if name), default=0)
-    lines, kept, short, end = [], [], {}, 0
-    for position, row in enumerate(body.rows()):
-        if any(map(clean, row.cells[len(names) :])):
-            raise layout.ragged_error(row.line, len(row.cells), len(names))
-        lines.append(row.line)
-        # With one column, "" is how a row with a gap is told from a blank line.
-        if _is_filled(row) or (len(names) == 1 and row.cells == [""]):
-            kept.append(position)
-            if len(row.cells) < needed:
-                short[row.line] = len(row.cells)
-        if len(row.cells) > 1 or kept[-1:] == [position]:  # empty lines at the end are no rows
-            end = position + 1
-    table = replace(table, lines=np.array(lines)).take(np.array(kept))
-    rows = np.arange(len(kept)) + 1
-    return replace(table, rows=rows, all_lines=np.array(lines[:end]), short_rows=short)
-
-
-def _is_among_numbers(word: str, body: _Lines, columns: Sequence[Cells]) -> bool:
-    """Whether a column of numbers has the word, which pandas has turned into a gap."""
-    gappy = [at for at, c in enumerate(columns) if not isinstance(c, Text) and blank(c).any()]
-    texts = [text for text in columns if isinstance(text, Text) and word in text.missing_words]
-    in_texts = sum(text.counts[text.levels.index(word)] for text in texts)
-    rows = body.rows() if gappy and body.data.count(word.encode()) > in_texts else ()
-    return any(row.cells[at : at + 1] == [word] for row in rows for at in gappy)
-
-
-def _count(data: bytes, character: str, start: int = 0) -> int:
-    """As `bytes.count`, in a tenth of the time."""
-    byte = np.frombuffer(data, np.uint8)
-    blocks = (byte[at : at + _BLOCK] for at in range(start, len(data), _BLOCK))
-    return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
-
-
-def _is_filled(row: Row) -> bool:
-    return any(map(clean, row.cells))
+def _cells(text: pa.ChunkedArray) -> Cells:
+    cells = Cells.of(pd.Series(pd.arrays.ArrowExtensionArray(text)))
+    if cells.kind == "text" and _are_quoted(cells.levels):
+        return Cells.of(cells.given.str.replace(_QUOTED, r"\1", regex=True))
+    return cells

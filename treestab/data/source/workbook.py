@@ -13,12 +13,14 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import numpy as np
+import pandas as pd
 import python_calamine as calamine
 from numpy.typing import NDArray
 
 from treestab.data import layout
-from treestab.data.source.frames import read_objects
-from treestab.data.table import Table, check_limit, check_shape, clean, find_name, quote, spell
+from treestab.data.cells import Cells
+from treestab.data.spelling import clean, quote, spell
+from treestab.data.table import Table, check_limit, check_shape, find_name
 from treestab.data.types import UNCALCULATED
 from treestab.errors import InputError
 from treestab.options.reading import Reading
@@ -179,11 +181,12 @@ def _read_grid(grid: Grid, merges: Merges, reading: Reading) -> Table:
         if top >= header.line and left > first_column:  # not a title, a note or a total's name
             grid[top : bottom + 1, left : right + 1] = grid[top, left]
     lines = np.array([line for line in filled if line > header.line])
-    by_column = grid[lines - 1].T.tolist()
-    if any(not {time, timedelta}.isdisjoint(map(type, cells)) for cells in by_column):
+    body = grid[lines - 1]
+    if not {time, timedelta}.isdisjoint(map(type, body.flat)):
         notices.append("Read times and durations in days, so that 18:00 is 0.75.")
-    columns = list(map(read_objects, by_column))
+    body[body == ""] = None
+    columns = [Cells.of(pd.Series(cells, dtype=object)) for cells in body.T]
     names = header.cells + [""] * (len(columns) - len(header.cells))
-    table = layout.name_columns(names, columns, f"The header on line {header.line}")
+    table = layout.name_columns(names, columns, header)
     every = np.arange(header.line, lines[-1]) + 1
     return replace(table, lines=lines, all_lines=every).noting(*notices)
