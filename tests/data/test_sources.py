@@ -102,7 +102,7 @@ def test_other_encodings_need_the_option(read):
         (b"x,y\n1,2\n", {"encoding": "klingon"}, "--encoding 'klingon'"),
         (b"x,y\n\xff,2\n", {"encoding": "utf-8"}, "--encoding"),
         (b"x,y\n1,2\n", {"separator": "::"}, "--separator"),
-        (gzip.compress(b"x,y\n1,2\n")[:-9], {}, "damaged"),
+        (gzip.compress(b"x,y\n1,2\n", mtime=0)[:-9], {}, "damaged"),
         (b"PK\x03\x04 and no more", {}, "workbook"),
         (b"PAR1\0 and no more", {}, "Parquet"),
     ],

@@ -4,7 +4,6 @@ import numpy as np
 
 from treestab.analysis.edits import Editor
 from treestab.arrays import Ints
-from treestab.data.dataset import Column
 from treestab.data.load import Columns
 from treestab.errors import InputError
 
@@ -20,7 +19,7 @@ def correct(editor: Editor, corrections: Columns) -> None:
     for name in corrections.names:
         if name not in keys:
             cells = corrections.like(name, editor.table.column(name, "--edits"))
-            is_filled = ~np.isnan(corrections.labels(name).values)
+            is_filled = ~np.isnan(corrections.labels(name, as_written=True).values)
             if len(filled := np.flatnonzero(is_filled)):
                 editor.put(None, positions[filled], cells.take(filled))
     if not editor.changes:
@@ -37,9 +36,9 @@ def _rows_meant(editor: Editor, corrections: Columns) -> tuple[list[str], Ints]:
     names = {name.casefold(): name for name in corrections.names}
     found = {}
     if name := names.get(ROW_NUMBER):
-        found[name] = [finder.by_number(_whole(each)) for each in _texts(corrections.labels(name))]
+        found[name] = [finder.by_number(_whole(each)) for each in _keys(corrections, name)]
     if labels and (name := names.get(labels.name.casefold())):
-        found[name] = [finder.by_label(each) for each in _texts(corrections.labels(name))]
+        found[name] = [finder.by_label(each) for each in _keys(corrections, name)]
     if not found:
         by_id = f", or a column {labels.name!r} of ids" if labels else ". To use ids, give --id"
         raise InputError(f"--edits needs a column {ROW_NUMBER!r} of row numbers{by_id}.")
@@ -49,7 +48,8 @@ def _rows_meant(editor: Editor, corrections: Columns) -> tuple[list[str], Ints]:
     return list(found), np.array(first, dtype=np.intp)
 
 
-def _texts(keys: Column) -> list[str]:
+def _keys(corrections: Columns, name: str) -> list[str]:
+    keys = corrections.labels(name, as_written=True)
     if np.isnan(keys.values).any():
         raise InputError(f"A row of --edits has no {keys.name!r}. Say which row it corrects.")
     return [keys.levels[code] for code in keys.values.astype(np.intp).tolist()]

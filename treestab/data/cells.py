@@ -26,6 +26,8 @@ from treestab.data.spelling import (
     to_seconds,
 )
 
+_FILE_TEXT = pd.ArrowDtype(pa.string())
+
 
 @dataclass(frozen=True, eq=False)
 class Cells:
@@ -40,7 +42,7 @@ class Cells:
     @classmethod
     def of(cls, given: pd.Series) -> "Cells":
         """With the type that the series declares, or that is plain from its text."""
-        if given.dtype == pd.ArrowDtype(pa.string()):  # as a text file gives it
+        if given.dtype == _FILE_TEXT:
             plain = parse_plain(pa.array(given))
             return cls(given, "numeric", *plain) if plain else cls(given)
         if isinstance(given.dtype, pd.ArrowDtype):  # a gap must not turn long ids into doubles
@@ -65,10 +67,19 @@ class Cells:
         return Cells.of(self.given.mask(rows)) if rows.any() else self
 
     @cached_property
+    def written(self) -> "Cells":
+        """As text alone, in which 1.1 and 1.10 differ and NA is not yet a gap."""
+        return self if self.values is None else Cells(self.given)
+
+    @cached_property
     def text(self) -> Column:
-        """The cells as they are written, less stray spaces. Levels are in order of appearance."""
+        """The cells as a clean file would hold them. Levels are in order of appearance."""
         given = self.given
-        if given.dtype == object and infer_dtype(given) != "string":  # such as lists, or 1 and True
+        if given.dtype == _FILE_TEXT and self.values is not None:
+            given = given.mask(self.blank)
+            if self.is_mark_proven:  # 7.0 is 7. Whole numbers stay, so long ids keep every digit.
+                given = pd.Series(self.values)
+        elif given.dtype == object and infer_dtype(given) != "string":  # lists, or 1 beside True
             given = given.map(spell, na_action="ignore")
         codes, distinct = pd.factorize(given)
         levels = distinct.to_numpy(dtype=object).tolist()
@@ -169,6 +180,6 @@ class Cells:
 
     def numbers(self, mark: str) -> Floats:
         """For each row its number under this decimal mark, or NaN."""
-        if self.values is not None and self.mark in ("", mark):
-            return self.values
+        if self.kind == "numeric" and self.values is not None:
+            return self.values if self.mark in ("", mark) else self.written.numbers(mark)
         return self.spread({level: f.under(mark) for level, f in self.figures.items()}) + 0.0

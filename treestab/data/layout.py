@@ -157,7 +157,7 @@ def empty_rows(columns: Sequence[Cells]) -> Bools:
     """The rows with nothing at all in these columns, not even a word such as NA."""
     is_empty = np.all([cells.blank for cells in columns], axis=0)
     for cells in columns if is_empty.any() else ():
-        is_empty[is_empty] = np.isnan(cells.take(is_empty).text.values)
+        is_empty[is_empty] = Cells(cells.given[is_empty]).blank
     return np.asarray(is_empty)
 
 

@@ -36,7 +36,8 @@ def read_dataset(columns: Columns, group: str | None = None) -> Dataset:
     labels, response = columns.ids(), _read_response(columns, roles)
     weight = columns.numbers(roles["weight"][0]) if roles["weight"] else None
     exposure = columns.numbers(roles["exposure"][0]) if roles["exposure"] else None
-    groups = columns.labels(roles["group"][0]) if roles["group"] else None
+    are_codes = bool(set(roles["group"]) & {*roles["categorical"], *orders, *roles["id"]})
+    groups = columns.labels(roles["group"][0], are_codes) if roles["group"] else None
     predictors, set_aside = [], {}
     for name in columns.names:
         if any(name in roles[option] for option in _ONE_COLUMN):

@@ -151,4 +151,5 @@ def _find(columns: Columns, known: Column) -> str:
 
 def _labels(columns: Columns, like: Dataset) -> Column | None:
     wanted = columns.reading.id or (like.labels.name if like.labels else "")
-    return next(map(columns.labels, matching_names(wanted, columns.names)), None)
+    found = matching_names(wanted, columns.names)
+    return columns.labels(found[0], as_written=bool(columns.reading.id)) if found else None

@@ -111,9 +111,8 @@ class Table:
         if bad.any():
             raise InputError(f"Column {quote(name)}, {self.place(int(bad.argmax()))}: {problem}")
 
-    def refuse_levels(self, name: str, bad: Iterable[str], problem: str) -> None:
+    def refuse_levels(self, name: str, cells: Cells, bad: Iterable[str], problem: str) -> None:
         """Raise an error that quotes the first cell with a bad level, if there is one."""
         if levels := set(bad):
-            rows = self.columns[name].among(levels)
-            cell = self.columns[name].cell(int(rows.argmax()))
-            self.refuse(name, rows, f"{quote(cell)} {problem}")
+            rows = cells.among(levels)
+            self.refuse(name, rows, f"{quote(cells.cell(int(rows.argmax())))} {problem}")

@@ -121,14 +121,16 @@ class Columns:
             column = self.dates(name) if known.kind == "date" else self.numbers(name)
         return replace(column, name=known.name)
 
-    def labels(self, name: str) -> Column:
-        return replace(self._cells(name).text, name=name)
+    def labels(self, name: str, as_written: bool = False) -> Column:
+        cells = self._cells(name)
+        return replace((cells.written if as_written else cells).text, name=name)
 
     def ids(self) -> Column | None:
         """The `--id` column, which must give each row a name of its own."""
         if self.reading.id is None:
             return None
-        table, ids = self.table, self.labels(name := self.find(self.reading.id, "--id"))
+        table, name = self.table, self.find(self.reading.id, "--id")
+        ids = self.labels(name, as_written=True)
         table.refuse(
             name, np.isnan(ids.values), "the id is empty. Fill it in, or choose another --id."
         )
@@ -140,7 +142,7 @@ class Columns:
 
     def categories(self, name: str, known: Sequence[str] = ()) -> Column:
         cells = self._without_na(name, known) if self.needs.like == "rpart" else self._cells(name)
-        return _categories(name, cells, known)
+        return _categories(name, cells.written, known)
 
     def classes(self, name: str, known: Sequence[str] = ()) -> Column:
         if self.content(name) == "numeric" and not self._cells(name).strays:
@@ -160,7 +162,9 @@ class Columns:
         spelt = spelling.respell(cells.levels, levels, any_case=True)
         problem = f"is not among the ordered levels {quote(','.join(levels))}. Add it to --ordered"
         unknown = (old for old, new in zip(cells.levels, spelt, strict=True) if new not in levels)
-        self.table.refuse_levels(name, unknown, f"{problem}, or to --na if it means missing.")
+        self.table.refuse_levels(
+            name, cells, unknown, f"{problem}, or to --na if it means missing."
+        )
         return replace(cells.text, name=name, kind="ordered", levels=spelt).recode(levels)
 
     def numbers(self, name: str, mend: str = "") -> Column:
@@ -170,9 +174,7 @@ class Columns:
         elif _is_logical(cells):
             values = cells.spread({level: LOGICAL[level.lower()] for level in cells.counts})
         else:
-            values = self._parse_numbers(
-                name, cells if cells.kind == "text" else Cells(cells.given), mend
-            )
+            values = self._parse_numbers(name, cells.written, mend)
         large = abs(values[abs(values) >= spelling.EXACT_WHOLE_NUMBERS])
         if np.isinf(large).any():
             self.table.refuse(name, np.isinf(values), "the value is infinite. Correct it.")
@@ -188,7 +190,7 @@ class Columns:
         if given and not np.isnan(seconds := spelling.in_format(texts, given)).any():
             is_short = np.full(len(texts), "%y" in given)
         else:
-            seconds = self._parse_dates(name, texts)
+            seconds = self._parse_dates(name, cells)
             is_short = np.array(list(map(spelling.has_short_year, texts)))
         if is_short.any():
             first = self.first.first_years.get(name.casefold())
@@ -207,7 +209,7 @@ class Columns:
 
     def _without_na(self, name: str, known: Sequence[str], mend: str = "pass --keep-na") -> Cells:
         """For a column in which it matters whether a word such as NA is a level or a gap."""
-        table, cells = self.table, self._cells(name)
+        table, cells = self.table, self._cells(name).written
         words = cells.missing_words - set(known)
         if not words or self.reading.keep_na:
             return cells
@@ -217,19 +219,21 @@ class Columns:
             gaps.add("NA")
         for word in sorted(words - gaps):
             problem = f"may be a gap or a value. Pass --na {word!r} if it is a gap, or {mend}."
-            table.refuse_levels(name, [word], problem)
+            table.refuse_levels(name, cells, [word], problem)
         self.missing_words.update(words)
         self.notices.append(f"Read {quote(min(words))} in {quote(name)} as missing; see --keep-na.")
-        return cells.emptied(cells.among(words))
+        return cells.emptied(cells.among(words)).written
 
     def _parse_numbers(self, name: str, cells: Cells, mend: str) -> Floats:
         table, figures = self.table, cells.figures
         if table.lines is not None and cells.cell(0) in cells.strays:
             mend += " If this is a row of units or a second header, delete it."
-        table.refuse_levels(name, cells.strays, f"is not a number. {_OR_NA}{mend}")
+        table.refuse_levels(name, cells, cells.strays, f"is not a number. {_OR_NA}{mend}")
         mark = self.reading.decimal or self._decimal_mark(name, cells)
         problem = f"does not fit the decimal mark {mark!r}. Correct it, or change --decimal."
-        table.refuse_levels(name, (t for t, f in figures.items() if isnan(f.under(mark))), problem)
+        table.refuse_levels(
+            name, cells, (t for t, f in figures.items() if isnan(f.under(mark))), problem
+        )
         units = {level: figure.unit for level, figure in figures.items() if figure.under(mark)}
         for usual, _ in Counter(filter(None, units.values())).most_common(1):
             # A bare number may go with a currency, but with a % only if a workbook stored it so.
@@ -237,7 +241,9 @@ class Columns:
             odd = {level for level, unit in units.items() if unit != usual}
             odd -= bare & cells.stored if usual == "%" else bare
             example = next(level for level, unit in units.items() if unit == usual)
-            table.refuse_levels(name, odd, f"is not in the same unit as {quote(example)}. Use one.")
+            table.refuse_levels(
+                name, cells, odd, f"is not in the same unit as {quote(example)}. Use one."
+            )
         return cells.numbers(mark)
 
     @property
@@ -256,19 +262,20 @@ class Columns:
         if self._marks or self.table.separator == ";" or "," in doubtful[0]:
             problem = "could have a decimal mark or a thousands separator. Name the decimal mark "
             problem += "with --decimal . or --decimal ,"
-            self.table.refuse_levels(name, doubtful[:1], problem)
+            self.table.refuse_levels(name, cells, doubtful[:1], problem)
         example = f"{quote(doubtful[0])} in {quote(name)}"
         self.notices.append(f"Read {example} with a decimal point; see --decimal.")
         return "."
 
-    def _parse_dates(self, name: str, texts: list[str]) -> Floats:
+    def _parse_dates(self, name: str, cells: Cells) -> Floats:
         """Seconds since 1970, in the one order of day and month that fits the whole column."""
+        texts = list(cells.counts)
         punctuation = spelling.date_punctuation(texts)
         orders = spelling.date_orders(punctuation, self.reading.date_format)
         readings = {order: spelling.in_order(texts, order) for order in orders}
         misfits = min(map(np.isnan, readings.values()), key=np.count_nonzero)
         problem = f"is not a date like the others. {_OR_NA} See also --date-format."
-        self.table.refuse_levels(name, compress(texts, misfits), problem)
+        self.table.refuse_levels(name, cells, compress(texts, misfits), problem)
         fitting = [order for order in orders if not np.isnan(readings[order]).any()]
         if (inherited := self.first.date_orders.get(name.casefold())) in fitting:
             fitting = [inherited]
@@ -278,7 +285,7 @@ class Columns:
         problem += "year-first). Say which with --date-format '%d/%m/%Y' or '%m/%d/%Y'."
         for other in fitting[1:] if punctuation != "." else ():  # with points, the day is first
             doubtful = compress(texts, readings[other] != readings[fitting[0]])
-            self.table.refuse_levels(name, doubtful, problem)
+            self.table.refuse_levels(name, cells, doubtful, problem)
         return readings[fitting[0]]
 
 
@@ -292,7 +299,7 @@ def blank_out(table: Table, reading: Reading) -> Table:
     for name, cells in table.columns.items():
         is_gap = np.isin(cells.numbers(mark), numbers) & (not cells.has_leading_zeros)
         if cells.kind != "numeric" or words.missing_words & cells.missing_words:
-            is_gap |= cells.among(words.levels)
+            is_gap |= cells.written.among(words.levels)
         columns[name] = cells.emptied(is_gap)
     return replace(table, columns=columns)
 
