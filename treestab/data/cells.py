@@ -84,14 +84,7 @@ class Cells:
         codes, distinct = pd.factorize(given)
         levels = distinct.to_numpy(dtype=object).tolist()
         levels = levels if is_string_dtype(distinct) else list(map(spell, levels))
-        joined = "".join(levels)
-        if " " in joined or not (joined.isascii() and joined.isprintable() and all(levels)):
-            levels = list(map(clean, levels))
-            spaced = list(map(single_spaced, levels))
-            levels = spaced if len(set(spaced)) < len(set(levels)) else levels
-            merged, distinct = pd.factorize(pd.Series([t or None for t in levels], dtype=object))
-            codes, levels = np.append(merged, -1)[codes], distinct.tolist()
-        return Column("", "categorical", np.where(codes < 0, np.nan, codes), tuple(levels))
+        return _tidied(Column("", "categorical", np.where(codes < 0, np.nan, codes), tuple(levels)))
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -183,3 +176,16 @@ class Cells:
         if self.kind == "numeric" and self.values is not None:
             return self.values if self.mark in ("", mark) else self.written.numbers(mark)
         return self.spread({level: f.under(mark) for level, f in self.figures.items()}) + 0.0
+
+
+def _tidied(column: Column) -> Column:
+    """With clean levels. Those that differ only in their spaces merge, and "" is a gap."""
+    joined = "".join(column.levels)
+    if joined.isascii() and joined.isprintable() and " " not in joined and all(column.levels):
+        return column
+    levels = tuple(map(clean, column.levels))
+    spaced = tuple(map(single_spaced, levels))
+    levels = spaced if len(set(spaced)) < len(set(levels)) else levels
+    position = {level: code for code, level in enumerate(dict.fromkeys(filter(None, levels)))}
+    values = column.look_up([position.get(level, np.nan) for level in levels])
+    return Column("", "categorical", values, tuple(position))

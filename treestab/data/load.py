@@ -24,7 +24,9 @@ def load(
 ) -> Dataset:
     """Read the rows that a tree can be fitted to. `group` names the column of `Dataset.groups`."""
     with opened(source, reading, needs) as columns:
-        return roles.read_dataset(columns, group)
+        data = roles.read_dataset(columns, group)
+    columns.table.release_text()
+    return data
 
 
 def named_by_position(source: Source, known: Sequence[Column]) -> Source:

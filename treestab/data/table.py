@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pandas as pd
+import pyarrow as pa
 
 from treestab.arrays import Bools, Ints
 from treestab.data.cells import Cells
@@ -56,7 +57,7 @@ def find_name(wanted: str, names: Collection[str], purpose: str, what: str = "co
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    columns: Mapping[str, Cells]
+    columns: dict[str, Cells]
     rows: Ints  # row numbers, from 1
     origin: Origin = NO_TABLE
     unnamed: frozenset[str] = frozenset()  # columns that had a blank header
@@ -86,6 +87,13 @@ class Table:
         assert self.lines is not None
         columns = {name: cells.take(rows) for name, cells in self.columns.items()}
         return replace(self, columns=columns, rows=self.rows[rows], lines=self.lines[rows])
+
+    def release_text(self) -> None:
+        """Once types are settled, free the text of plain decimals: it may be thrice their size."""
+        for name, cells in self.columns.items():
+            if cells.is_mark_proven:
+                self.columns[name] = replace(cells, given=pd.Series(cells.values, copy=False))
+        pa.default_memory_pool().release_unused()
 
     def noting(self, *notices: str) -> "Table":
         return replace(self, notices=(*self.notices, *notices))

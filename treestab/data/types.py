@@ -230,10 +230,9 @@ class Columns:
             mend += " If this is a row of units or a second header, delete it."
         table.refuse_levels(name, cells, cells.strays, f"is not a number. {_OR_NA}{mend}")
         mark = self.reading.decimal or self._decimal_mark(name, cells)
+        misfits = (level for level, figure in figures.items() if isnan(figure.under(mark)))
         problem = f"does not fit the decimal mark {mark!r}. Correct it, or change --decimal."
-        table.refuse_levels(
-            name, cells, (t for t, f in figures.items() if isnan(f.under(mark))), problem
-        )
+        table.refuse_levels(name, cells, misfits, problem)
         units = {level: figure.unit for level, figure in figures.items() if figure.under(mark)}
         for usual, _ in Counter(filter(None, units.values())).most_common(1):
             # A bare number may go with a currency, but with a % only if a workbook stored it so.
@@ -241,9 +240,8 @@ class Columns:
             odd = {level for level, unit in units.items() if unit != usual}
             odd -= bare & cells.stored if usual == "%" else bare
             example = next(level for level, unit in units.items() if unit == usual)
-            table.refuse_levels(
-                name, cells, odd, f"is not in the same unit as {quote(example)}. Use one."
-            )
+            problem = f"is not in the same unit as {quote(example)}. Use one."
+            table.refuse_levels(name, cells, odd, problem)
         return cells.numbers(mark)
 
     @property

@@ -92,38 +92,15 @@ def read_delimited(raw: bytes, reading: Reading) -> Table:
     header, sample, notices = layout.split_head(file.head(first), reading)
     first = max(first, header.last_line + 1)
     names = _names(file, first, header.cells, sample)
-    needed = max((at for at, name in enumerate(names, 1) if name), default=0)
-    width = max(needed, *(len(row.cells) for row in sample))
+    width = max(_last_filled(names), *(len(row.cells) for row in sample))
     check_shape(len(file.ends) - 1, width)
-    texts, lines, unusual = _parse(file, first, width)
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
-        columns = list(pool.map(_cells, texts))
-
-    # Arrow is lenient, so the rows that may be wrong are checked against their lines.
-    for cells in columns[len(names) :]:
-        unusual |= ~layout.empty_rows([cells])
-    short_rows = {}
-    for line in lines[unusual].tolist():
-        fields = next(file.rows(line)).cells
-        if any(fields[min(width, len(names)) :]):
-            raise layout.ragged_error(line, len(fields), min(width, len(names)))
-        if len(fields) < needed:
-            short_rows[line] = len(fields)
-
-    table = layout.name_columns(names[:width], columns[: len(names)], header)
-    table = replace(table, lines=lines, all_lines=lines)
-    is_blank = layout.empty_rows(columns)
-    if width == 1:  # where "" tells a row with a gap from a blank line
-        is_blank &= np.frombuffer(file.data, np.uint8)[file.ends[lines - 1]] != ord('"')
-    if is_blank.any():
-        table = replace(table.take(~is_blank), rows=np.arange((~is_blank).sum()) + 1)
+    table = _read_body(file, first, header._replace(cells=names[:width]), width)
     has_na = any("NA" in cells.missing_words for cells in table.texts)
     return replace(
         table.noting(*notices),
         origin=replace(table.origin, encoding=encoding),
         is_text_file=True,
         separator=file.separator,
-        short_rows=short_rows,
         is_from_r=has_na and data.startswith(b'"') and b'"NA"' not in data,
     )
 
@@ -208,24 +185,51 @@ def _are_quoted(texts: Sequence[str]) -> bool:
     return all(re.match(_QUOTED, text) or text in MISSING or text in ("", "?") for text in texts)
 
 
-def _parse(file: _File, first: int, width: int) -> tuple[list[pa.ChunkedArray], Ints, Bools]:
-    """The text of each column, the line of each row, and the rows that are unusual.
+def _read_body(file: _File, first: int, header: Row, width: int) -> Table:
+    """The filled rows from this line on. Arrow is lenient, so unusual ones are looked up."""
+    texts, is_unusual = _parse(file, first, width)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
+        columns = list(pool.map(_cells, texts.columns))
+    spans = np.ones(len(texts), dtype=np.intp)
+    for text in texts.columns if first + len(texts) < len(file.ends) else ():
+        spans += pc.count_substring(text, "\n").fill_null(0).to_numpy()
+    lines, named, short_rows = first + np.cumsum(spans) - spans, len(header.cells), {}
+    for cells in columns[named:]:
+        is_unusual |= ~layout.empty_rows([cells])
+    for line in [*lines[is_unusual | (spans > 1)], lines[-1]]:  # a file may be cut inside a quote
+        fields = next(file.rows(line)).cells
+        if _last_filled(fields) > named:
+            raise layout.ragged_error(line, len(fields), named)
+        if len(fields) < _last_filled(header.cells):
+            short_rows[line] = len(fields)
+    table = layout.name_columns(header.cells, columns[:named], header)
+    table = replace(table, lines=lines, all_lines=lines, short_rows=short_rows)
+    is_blank = layout.empty_rows(columns)
+    if width == 1:  # where "" tells a row with a gap from a blank line
+        is_blank &= np.frombuffer(file.data, np.uint8)[file.ends[lines - 1]] != ord('"')
+    if is_blank.any():
+        return replace(table.take(~is_blank), rows=np.arange((~is_blank).sum()) + 1)
+    return table
 
-    Those are the ones that were cut or padded to the width, and any that may hold a stray quote.
-    """
-    schema = pa.schema((str(at), pa.string()) for at in range(width))
-    uneven: dict[int, str] = {}
+
+def _last_filled(cells: Sequence[str]) -> int:
+    return max((number for number, cell in enumerate(cells, 1) if cell), default=0)
+
+
+def _parse(file: _File, first: int, width: int) -> tuple[pa.Table, Bools]:
+    """Every row from this line on as text, and which rows had to be cut or padded to the width."""
+    names = list(map(str, range(width)))
+    schema, uneven = pa.schema(dict.fromkeys(names, pa.string())), dict[int, str]()
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
-        uneven[row.number - 1] = row.text
+        uneven[row.number - 1] = row.text  # on several threads, Arrow would give no number
         return "skip"
 
     try:
         table = arrow_csv.read_csv(
             pa.py_buffer(file.data)[file.ends[first - 1] : file.ends[-1]],
-            # On several threads Arrow would not number the uneven rows.
             arrow_csv.ReadOptions(
-                use_threads=False, column_names=schema.names, block_size=LIMITS["bytes in one line"]
+                use_threads=False, column_names=names, block_size=LIMITS["bytes in one line"]
             ),
             arrow_csv.ParseOptions(
                 delimiter=file.separator,
@@ -237,21 +241,16 @@ def _parse(file: _File, first: int, width: int) -> tuple[list[pa.ChunkedArray], 
                 check_utf8=False, column_types=schema, null_values=[""], strings_can_be_null=True
             ),
         )
-        fields = [next(csv.reader([text], delimiter=file.separator)) for text in uneven.values()]
+        rows = [next(csv.reader([text], delimiter=file.separator)) for text in uneven.values()]
     except (pa.ArrowInvalid, csv.Error) as error:
         deque(file.rows(first), maxlen=0)  # which names the line with the open quote
         raise InputError("A row is too long to read. Check its quotes.") from error
-    unusual = np.isin(np.arange(len(table) + len(uneven)), list(uneven))
-    if uneven:
-        padded = pa.Table.from_pylist(
-            [dict(zip(schema.names, f, strict=False)) for f in fields], schema
-        )
-        table = pa.concat_tables([table, padded]).take(unusual.argsort(kind="stable").argsort())
-    breaks = np.zeros(len(table), dtype=np.intp)
-    for text in table.columns if first + len(table) < len(file.ends) else ():
-        breaks += pc.count_substring(text, "\n").fill_null(0).to_numpy()
-    unusual[-1] = True
-    return table.columns, first + np.cumsum(breaks + 1) - breaks - 1, unusual | (breaks > 0)
+    is_uneven = np.isin(np.arange(len(table) + len(rows)), list(uneven))
+    if rows:
+        padded = pa.Table.from_pylist([dict(zip(names, r, strict=False)) for r in rows], schema)
+        places = np.r_[np.flatnonzero(~is_uneven), list(uneven)]
+        table = pa.concat_tables([table, padded]).take(places.argsort())
+    return table, is_uneven
 
 
 def _cells(text: pa.ChunkedArray) -> Cells:
