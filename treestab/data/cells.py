@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import infer_dtype, is_string_dtype
+from pandas.api.types import infer_dtype
 
 from treestab.arrays import Bools, Floats, Ints
 from treestab.data.dataset import Column, Kind
@@ -47,7 +47,7 @@ class Cells:
             return cls(given, "numeric", *plain) if plain else cls(given)
         if isinstance(given.dtype, pd.ArrowDtype):  # a gap must not turn long ids into doubles
             given = pa.array(given).to_pandas(integer_object_nulls=True)
-        typed = given.infer_objects() if given.dtype == object else given
+        typed = given.infer_objects() if _holds_objects(given) else given
         if isinstance(typed.dtype, pd.CategoricalDtype):
             return cls(given, "ordered" if typed.dtype.ordered else "categorical")
         if isinstance(typed.dtype, pd.PeriodDtype):
@@ -79,11 +79,10 @@ class Cells:
             given = given.mask(self.blank)
             if self.is_mark_proven:  # 7.0 is 7. Whole numbers stay, so long ids keep every digit.
                 given = pd.Series(self.values)
-        elif given.dtype == object and infer_dtype(given) != "string":  # lists, or 1 beside True
+        elif _holds_objects(given):  # such as lists, or 1 beside True
             given = given.map(spell, na_action="ignore")
         codes, distinct = pd.factorize(given)
-        levels = distinct.to_numpy(dtype=object).tolist()
-        levels = levels if is_string_dtype(distinct) else list(map(spell, levels))
+        levels = [c if type(c) is str else spell(c) for c in distinct.to_numpy(dtype=object)]
         return _tidied(Column("", "categorical", np.where(codes < 0, np.nan, codes), tuple(levels)))
 
     @property
@@ -130,7 +129,7 @@ class Cells:
     @cached_property
     def stored(self) -> frozenset[str]:
         """The levels that a workbook or a frame holds as numbers, so that no mark applies."""
-        cells = self.given.dropna() if self.given.dtype == object else ()
+        cells = self.given.dropna() if _holds_objects(self.given) else ()
         return frozenset(spell(cell) for cell in cells if isinstance(cell, STORED_NUMBERS))
 
     @cached_property
@@ -176,6 +175,10 @@ class Cells:
         if self.kind == "numeric" and self.values is not None:
             return self.values if self.mark in ("", mark) else self.written.numbers(mark)
         return self.spread({level: f.under(mark) for level, f in self.figures.items()}) + 0.0
+
+
+def _holds_objects(given: pd.Series) -> bool:
+    return given.dtype == object and infer_dtype(given) != "string"
 
 
 def _tidied(column: Column) -> Column:

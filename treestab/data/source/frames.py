@@ -46,7 +46,19 @@ def as_frame(source: Any) -> pd.DataFrame | None:
             "Data must be a path, a pandas or polars DataFrame, an Arrow table or an array of rows "
             f"and columns, not this {type(source).__name__}."
         )
-    return pd.DataFrame(table.to_arrow().to_pandas(types_mapper=pd.ArrowDtype))
+    if table.implementation.is_pyarrow():
+        return pd.DataFrame(source.to_pandas(types_mapper=pd.ArrowDtype))
+    columns: dict[str, Any] = {}
+    for series in table.iter_columns():  # Arrow has no type for polars' objects
+        if isinstance(series.dtype, nw.Enum):
+            columns[series.name] = pd.Categorical(series.to_list(), series.dtype.categories, True)
+        elif isinstance(series.dtype, nw.Categorical):
+            columns[series.name] = pd.Categorical(series.to_list())
+        elif series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
+            columns[series.name] = series.to_numpy()
+        else:
+            columns[series.name] = pd.Series(series.to_list(), dtype=object)
+    return pd.DataFrame(columns)
 
 
 def read_frame(frame: pd.DataFrame) -> Table:
