@@ -106,6 +106,17 @@ def test_groups_go_by_value_unless_they_are_declared_codes(write):
     assert cells(declared.groups)[:2] == ["1.1", "1.10"]
 
 
+def test_long_group_numbers_keep_every_digit(write):
+    long = ["9007199254740992", "9007199254740993"]
+    path = write(f"g,y\n{long[0]},1\nNA,2\n{long[1]},3\n")
+    assert cells(load(path, Reading(), group="g").groups) == [long[0], None, long[1]]
+
+
+def test_a_total_row_may_prove_the_decimal_mark(read):
+    data = read("g;y\na;600.125\na;500.250\nb;1.000\nTotal;1101.375\n")
+    assert contents(data)["y"] == [600.125, 500.25, 1]
+
+
 def test_a_number_that_means_missing_is_no_date():
     frame = pd.DataFrame({"day": pd.to_datetime(["1970-01-01", "2024-01-31"]), "y": [1, 2]})
     assert contents(load(frame, Reading(na=("0",))))["day"] == ["1970-01-01", "2024-01-31"]

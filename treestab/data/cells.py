@@ -114,7 +114,13 @@ class Cells:
     @property
     def distinct(self) -> int:
         """As `len(counts)`, without a dictionary of a million ids."""
-        return len(self.levels) - len(self.missing_words)
+        return len(self.levels) - (len(self.missing_words) if self.values is None else 0)
+
+    @property
+    def filled(self) -> int:
+        """How many cells are neither empty nor a word such as NA."""
+        is_gap = self.blank | self.among(self.missing_words) if self.missing_words else self.blank
+        return int((~is_gap).sum())
 
     def is_mostly(self, levels: Collection[str]) -> bool:
         """Whether these levels outnumber the others, by rows or by distinct texts."""

@@ -152,29 +152,22 @@ def _is_identifier(table: Table, name: str) -> bool:
     return bool(name in table.unnamed or _ID_HEADER.fullmatch(words)) and _all_different(cells)
 
 
-def _distinct_and_filled(cells: Cells) -> tuple[int, int]:
-    is_gap = cells.blank | cells.among(cells.missing_words) if cells.missing_words else cells.blank
-    return cells.distinct, int((~is_gap).sum())
-
-
 def _all_different(cells: Cells) -> bool:
     """Among the filled cells. A flag that is set on a few rows does not count."""
-    distinct, filled = _distinct_and_filled(cells)
-    return distinct == filled and (filled >= 5 or 2 * filled > len(cells.given))
+    filled = cells.filled
+    return cells.distinct == filled and (filled >= 5 or 2 * filled > len(cells.given))
 
 
 def _has_too_many_levels(cells: Cells) -> bool:
-    distinct, filled = _distinct_and_filled(cells)
-    return _all_different(cells) or (distinct >= 20 and 2 * distinct > filled)
+    return _all_different(cells) or (cells.distinct >= 20 and 2 * cells.distinct > cells.filled)
 
 
 def _mixes_numbers_and_codes(cells: Cells) -> bool:
     """As ticket numbers do. A typo or two among amounts is no such mixture."""
     if not cells.strays or cells.marks:
         return False
-    distinct, filled = _distinct_and_filled(cells)
     codes = sum(bool(_CODE.match(stray)) for stray in cells.strays)
-    return codes >= max(3, distinct / 20) and 2 * distinct > filled
+    return codes >= max(3, cells.distinct / 20) and 2 * cells.distinct > cells.filled
 
 
 def usable_rows(every_row: Dataset, columns: Columns) -> Dataset:

@@ -69,6 +69,7 @@ class Table:
     is_text_file: bool = False  # and not packed, so that its lines can be pointed at
     separator: str | None = None
     short_rows: Mapping[int, int] = field(default_factory=dict)  # line -> its number of fields
+    plain_marks: frozenset[str] = frozenset()  # proven by plain numbers, even in a total row
     is_from_r: bool = False  # its text is quoted and its NA is not
     # Of a frame:
     index: pd.Index | None = None
@@ -101,7 +102,7 @@ class Table:
     @cached_property
     def marks(self) -> frozenset[str]:
         """The decimal marks that some number in the table proves."""
-        return frozenset(mark for cells in self.columns.values() for mark in cells.marks)
+        return self.plain_marks.union(*(cells.marks for cells in self.columns.values()))
 
     def likely_mark(self, option: str | None) -> str:
         """The decimal mark for a first look at the numbers, before each column is judged."""

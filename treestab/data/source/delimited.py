@@ -101,6 +101,7 @@ def read_delimited(raw: bytes, reading: Reading) -> Table:
         origin=replace(table.origin, encoding=encoding),
         is_text_file=True,
         separator=file.separator,
+        plain_marks=frozenset(c.mark for c in table.columns.values() if c.is_mark_proven),
         is_from_r=has_na and data.startswith(b'"') and b'"NA"' not in data,
     )
 
