@@ -12,7 +12,7 @@ import pytest
 from tests.data.helpers import cells, contents
 from treestab.data.cells import Cells
 from treestab.data.load import load
-from treestab.data.source.delimited import read_delimited
+from treestab.data.source import delimited
 from treestab.errors import InputError
 from treestab.options.reading import Reading
 
@@ -56,11 +56,14 @@ def test_plain_numbers_are_the_nearest_doubles(read):
 
 
 @pytest.mark.parametrize("seed", range(200))
-def test_rows_are_what_the_csv_module_gives(seed):
+def test_rows_are_what_the_csv_module_gives(monkeypatch, seed):
+    monkeypatch.setattr(delimited, "_BLOCK", 16)  # so that a file without quotes is read in pieces
+    monkeypatch.setattr(pa, "cpu_count", lambda: 5)
     rng = random.Random(seed)
+    pool = rng.choice([FIELDS, [field for field in FIELDS if '"' not in field]])
     lines = ["a,b,c", *["1,2,3"] * rng.choice([3, 120])]
     for _ in range(rng.randrange(1, 12)):
-        fields = rng.choices(FIELDS, k=rng.choice([0, 1, 2, 3, 3, 3]))
+        fields = rng.choices(pool, k=rng.choice([0, 1, 2, 3, 3, 3]))
         lines.append(",".join(fields + [""] * rng.choice([0, 0, 0, 2])))
     text = "\n".join(lines) + rng.choice(["", "\n", "\n\n \n"])
     reader, line, expected = csv.reader(io.StringIO(text), skipinitialspace=True), 1, {}
@@ -69,7 +72,7 @@ def test_rows_are_what_the_csv_module_gives(seed):
             expected[line] = fields
         line = reader.line_num + 1
 
-    table = read_delimited(text.encode(), Reading(separator=","))
+    table = delimited.read_delimited(text.encode(), Reading(separator=","))
     assert table.lines.tolist() == list(expected)
     for at, column in enumerate(table.columns.values()):
         written = [(fields + [""] * 3)[at] or None for fields in expected.values()]

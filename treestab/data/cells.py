@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_string_dtype
 
 from treestab.arrays import Bools, Floats, Ints
 from treestab.data.dataset import Column, Kind
@@ -82,7 +82,9 @@ class Cells:
         elif _holds_objects(given):  # such as lists, or 1 beside True
             given = given.map(spell, na_action="ignore")
         codes, distinct = pd.factorize(given)
-        levels = [c if type(c) is str else spell(c) for c in distinct.to_numpy(dtype=object)]
+        levels = distinct.to_numpy(dtype=object).tolist()
+        if not is_string_dtype(distinct):
+            levels = list(map(str if distinct.dtype.kind in "iu" else spell, levels))
         return _tidied(Column("", "categorical", np.where(codes < 0, np.nan, codes), tuple(levels)))
 
     @property

@@ -30,8 +30,7 @@ def parse_plain(text: pa.ChunkedArray) -> tuple[Floats, str, bool] | None:
     is_sure = _any(pc.match_substring_regex(tidy[:100], _SURE_MARK))
     has_mark = is_sure or _any(pc.match_substring(tidy, mark))
     is_sure = is_sure or (has_mark and _any(pc.match_substring_regex(tidy, _SURE_MARK)))
-    from_zero = tidy[:0] if is_sure else tidy.filter(pc.starts_with(tidy, "0"))
-    if np.isnan(values).all() or _any(pc.match_substring_regex(from_zero, r"^0\d+$")):
+    if np.isnan(values).all() or (not is_sure and _has_leading_zero(tidy)):
         return None
     return values, mark if has_mark else "", is_sure
 
@@ -44,6 +43,10 @@ def _numbers(text: pa.ChunkedArray, mark: str, is_tidy: bool) -> tuple[Floats, p
     has_commas = mark == "," and not _any(pc.match_substring(text, "."))
     with_points = pc.replace_substring(text, ",", ".") if has_commas else text
     return np.asarray(with_points.cast(pa.float64())) + 0.0, text
+
+
+def _has_leading_zero(text: pa.ChunkedArray) -> bool:
+    return _any(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1)))
 
 
 def _any(flags: pa.ChunkedArray) -> bool:

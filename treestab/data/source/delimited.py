@@ -11,7 +11,8 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ _SEPARATORS = "\t;|,"  # in order of preference: commas are also common inside c
 _NO_SEPARATOR = "\x1f"  # a character that does not occur
 _NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', re.IGNORECASE)
-_BLOCK = 2**20  # bytes that are searched at once: few enough to stay in the cache
+_BLOCK = 2**20  # bytes: few enough to stay in the cache, and enough to be worth a thread
 _QUOTED = r"(?s)^\s*'(.*)'\s*$"
 
 
@@ -40,6 +41,7 @@ _QUOTED = r"(?s)^\s*'(.*)'\s*$"
 class _File:
     data: bytes  # in UTF-8
     ends: Ints  # the offset at which each line ends, after a 0
+    has_quotes: bool
     separator: str = _NO_SEPARATOR
 
     @classmethod
@@ -53,7 +55,7 @@ class _File:
         check_limit("bytes in one line", np.diff(ends).max())
         while len(ends) > 1 and not data[ends[-2] : ends[-1]].strip(b" \r\n"):
             ends = ends[:-1]
-        return cls(data, ends)
+        return cls(data, ends, b'"' in data)
 
     def split(self, first: int, stop: int, strict: bool = False) -> Iterator[Row]:
         """The rows in these lines, which count from 1."""
@@ -135,7 +137,7 @@ def _in_one_dialect(data: bytes, option: str | None) -> _File:
     between = re.escape(separator.encode())
     if separator == " ":
         data = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(data))
-    elif b'"' in data and b" " in data and re.search(rb' "(?<=[\n %s] ")' % between, data):
+    elif file.has_quotes and b" " in data and re.search(rb' "(?<=[\n %s] ")' % between, data):
         data = re.sub(rb'(?<![^\n%s]) *((?:"[^"]*")+)' % between, rb"\1", data)
     return replace(file if data is file.data else _File.of(data), separator=separator)
 
@@ -188,8 +190,12 @@ def _are_quoted(texts: Sequence[str]) -> bool:
 
 def _read_body(file: _File, first: int, header: Row, width: int) -> Table:
     """The filled rows from this line on. Arrow is lenient, so unusual ones are looked up."""
-    texts, is_unusual = _parse(file, first, width)
+    # Without quotes each line is a row, so a large file can be read in pieces.
+    pieces = 1 if file.has_quotes else min(pa.cpu_count(), len(file.data) // _BLOCK + 1)
+    bounds = np.unique(np.linspace(first, len(file.ends), pieces + 1).astype(int))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
+        parts, uneven = zip(*pool.map(partial(_parse, file, width), pairwise(bounds)), strict=True)
+        texts, is_unusual = pa.concat_tables(parts), np.concatenate(uneven)
         columns = list(pool.map(_cells, texts.columns))
     spans = np.ones(len(texts), dtype=np.intp)
     for text in texts.columns if first + len(texts) < len(file.ends) else ():
@@ -217,9 +223,9 @@ def _last_filled(cells: Sequence[str]) -> int:
     return max((number for number, cell in enumerate(cells, 1) if cell), default=0)
 
 
-def _parse(file: _File, first: int, width: int) -> tuple[pa.Table, Bools]:
-    """Every row from this line on as text, and which rows had to be cut or padded to the width."""
-    names = list(map(str, range(width)))
+def _parse(file: _File, width: int, lines: tuple[int, int]) -> tuple[pa.Table, Bools]:
+    """The rows in this range of lines as text, and which had to be cut or padded to the width."""
+    (first, stop), names = lines, list(map(str, range(width)))
     schema, uneven = pa.schema(dict.fromkeys(names, pa.string())), dict[int, str]()
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -228,13 +234,13 @@ def _parse(file: _File, first: int, width: int) -> tuple[pa.Table, Bools]:
 
     try:
         table = arrow_csv.read_csv(
-            pa.py_buffer(file.data)[file.ends[first - 1] : file.ends[-1]],
+            pa.py_buffer(file.data)[file.ends[first - 1] : file.ends[stop - 1]],
             arrow_csv.ReadOptions(
                 use_threads=False, column_names=names, block_size=LIMITS["bytes in one line"]
             ),
             arrow_csv.ParseOptions(
                 delimiter=file.separator,
-                newlines_in_values=b'"' in file.data,
+                newlines_in_values=file.has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
