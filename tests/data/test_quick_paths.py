@@ -111,7 +111,7 @@ def test_groups_go_by_value_unless_they_are_declared_codes(write):
 
 def test_long_group_numbers_keep_every_digit(write):
     long = ["9007199254740992", "9007199254740993"]
-    path = write(f"g,y\n{long[0]},1\nNA,2\n{long[1]},3\n")
+    path = write(f"g,y\n{long[0]},1\n.,2\n{long[1]},3\n")
     assert cells(load(path, Reading(), group="g").groups) == [long[0], None, long[1]]
 
 
@@ -131,3 +131,8 @@ def test_a_dataset_does_not_keep_the_text_of_its_numbers(read):
     data = read(content)
     assert pa.total_allocated_bytes() - before < len(content) / 10
     assert len(data) == 50_000
+
+
+def test_compact_dates_that_were_saved_as_decimals(read):
+    data = read("day,y\n20240131.0,1\n20240201.0,2\nTotal,3\n", date_format="%Y%m%d")
+    assert contents(data)["day"] == ["2024-01-31", "2024-02-01"]
