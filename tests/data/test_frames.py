@@ -46,6 +46,11 @@ def test_an_index_of_names_labels_the_rows():
     assert (names(data), data.label(1)) == (["x"], "b")
 
 
+def test_big_endian_numbers_can_name_rows():
+    frame = pd.DataFrame({"id": np.array([7, 9], ">i8"), "y": [3, 4]})
+    assert cells(load(frame, Reading()).labels) == ["7", "9"]
+
+
 def test_a_frame_made_from_a_matrix():
     data = load(pd.DataFrame(np.arange(6.0).reshape(2, 3), copy=False), Reading())
     assert contents(data) == {"0": [0, 3], "1": [1, 4], "2": [2, 5]}

@@ -47,6 +47,8 @@ class Cells:
             return cls(given, "numeric", *plain) if plain else cls(given)
         if isinstance(given.dtype, pd.ArrowDtype):  # a gap must not turn long ids into doubles
             given = pa.array(given).to_pandas(integer_object_nulls=True)
+        if isinstance(given.dtype, np.dtype) and not given.dtype.isnative:  # pandas cannot hash it
+            given = given.astype(given.dtype.newbyteorder())
         typed = given.infer_objects() if _holds_objects(given) else given
         if isinstance(typed.dtype, pd.CategoricalDtype):
             return cls(given, "ordered" if typed.dtype.ordered else "categorical")
