@@ -11,6 +11,7 @@ import pandas as pd
 
 from treestab.data.load import load
 from treestab.options.reading import Reading
+from treestab.work import threads
 
 ROWS, COLUMNS = 200_000, 20
 
@@ -18,7 +19,7 @@ ROWS, COLUMNS = 200_000, 20
 def measure() -> list[tuple[str, float, float]]:
     """For each kind of file: its label, and the seconds that treestab and pandas take."""
     timings = []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, threads(None):
         path = Path(folder) / "clean.csv"
         for label, frame in _tables().items():
             frame.to_csv(path, index=False)

@@ -58,7 +58,7 @@ def test_plain_numbers_are_the_nearest_doubles(read):
 @pytest.mark.parametrize("seed", range(200))
 def test_rows_are_what_the_csv_module_gives(monkeypatch, seed):
     monkeypatch.setattr(delimited, "_BLOCK", 16)  # so that a file without quotes is read in pieces
-    monkeypatch.setattr(pa, "cpu_count", lambda: 5)
+    monkeypatch.setattr(delimited, "available_cores", lambda: 5)
     rng = random.Random(seed)
     pool = rng.choice([FIELDS, [field for field in FIELDS if '"' not in field]])
     lines = ["a,b,c", *["1,2,3"] * rng.choice([3, 120])]

@@ -22,6 +22,7 @@ from treestab.options.reading import Reading
 from treestab.options.spelling import errors_in_python
 from treestab.tree.losses import loss_for, needs_of
 from treestab.tree.losses.base import Words
+from treestab.work import threads
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -147,7 +148,7 @@ class Result:
 
     def read_rows(self, source: Table) -> Records:
         """New rows, read and preprocessed as the data was, ready to be sent down the tree."""
-        with errors_in_python(source):
+        with errors_in_python(source), threads(None):
             table = as_source(source, self.preprocess)
             return load_records(table, self.data, self.reading, needs_of(self.model), aligned=True)
 

@@ -9,7 +9,6 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, pairwise
@@ -28,6 +27,7 @@ from treestab.data.spelling import MISSING, clean
 from treestab.data.table import LIMITS, Table, check_limit, check_shape
 from treestab.errors import InputError
 from treestab.options.reading import Reading
+from treestab.work import available_cores, in_parallel
 
 _SEPARATORS = "\t;|,"  # in order of preference: commas are also common inside cells
 _NO_SEPARATOR = "\x1f"  # a character that does not occur
@@ -191,12 +191,11 @@ def _are_quoted(texts: Sequence[str]) -> bool:
 def _read_body(file: _File, first: int, header: Row, width: int) -> Table:
     """The filled rows from this line on. Arrow is lenient, so unusual ones are looked up."""
     # Without quotes each line is a row, so a large file can be read in pieces.
-    pieces = 1 if file.has_quotes else min(pa.cpu_count(), len(file.data) // _BLOCK + 1)
+    pieces = 1 if file.has_quotes else min(available_cores(), len(file.data) // _BLOCK + 1)
     bounds = np.unique(np.linspace(first, len(file.ends), pieces + 1).astype(int))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
-        parts, uneven = zip(*pool.map(partial(_parse, file, width), pairwise(bounds)), strict=True)
-        texts, is_unusual = pa.concat_tables(parts), np.concatenate(uneven)
-        columns = list(pool.map(_cells, texts.columns))
+    parts, uneven = zip(*in_parallel(partial(_parse, file, width), pairwise(bounds)), strict=True)
+    texts, is_unusual = pa.concat_tables(parts), np.concatenate(uneven)
+    columns = list(in_parallel(_cells, texts.columns))
     spans = np.ones(len(texts), dtype=np.intp)
     for text in texts.columns if first + len(texts) < len(file.ends) else ():
         spans += pc.count_substring(text, "\n").fill_null(0).to_numpy()
