@@ -7,7 +7,7 @@ import pandas as pd
 
 from treestab.data.load import Joined, as_frame
 from treestab.data.source.frames import spell_name
-from treestab.data.spelling import clean
+from treestab.data.spelling import clean, single_spaced
 from treestab.data.table import matching_names
 from treestab.errors import InputError
 
@@ -34,7 +34,7 @@ def join(
                 f"The index of {part} differs from that of the data, so their rows may not match. "
                 f"Align them with .loc, or pass {part}.to_numpy() to match them by position."
             )
-        name = " ".join(series.name.split()) if isinstance(series.name, str) else ""
+        name = single_spaced(series.name) if isinstance(series.name, str) else ""
         name = clean(name) or part
         while matching_names(name, [spell_name(n) for n in (*frame.columns, *frame.index.names)]):
             name += "_"

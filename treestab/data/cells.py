@@ -77,10 +77,10 @@ class Cells:
     def text(self) -> Column:
         """The cells as a clean file would hold them. Levels are in order of appearance."""
         given = self.given
-        if given.dtype == _FILE_TEXT and self.values is not None:
+        if self.is_mark_proven:  # 7.0 is 7
+            given = pd.Series(self.values)
+        elif given.dtype == _FILE_TEXT and self.values is not None:  # long ids keep every digit
             given = given.mask(self.blank)
-            if self.is_mark_proven:  # 7.0 is 7. Whole numbers stay, so long ids keep every digit.
-                given = pd.Series(self.values)
         elif _holds_objects(given):  # such as lists, or 1 beside True
             given = given.map(spell, na_action="ignore")
         codes, distinct = pd.factorize(given)
@@ -120,7 +120,7 @@ class Cells:
         """As `len(counts)`, without a dictionary of a million ids."""
         return len(self.levels) - (len(self.missing_words) if self.values is None else 0)
 
-    @property
+    @cached_property
     def filled(self) -> int:
         """How many cells are neither empty nor a word such as NA."""
         is_gap = self.blank | self.among(self.missing_words) if self.missing_words else self.blank

@@ -44,7 +44,7 @@ def split_head(head: Sequence[Row], reading: Reading) -> tuple[Row, Sequence[Row
     if not head:
         raise InputError("The file is empty. It needs a header and at least one row of data.")
     if reading.no_header:
-        width = max(at for row in head for at, cell in enumerate(row.cells, 1) if cell)
+        width = max(last_filled(row.cells) for row in head)
         return Row(0, 0, [f"column {at + 1}" for at in range(width)]), head, []
     position, is_header = find_header(head, reading.na)
     header = head[position]
@@ -105,6 +105,11 @@ def find_header(head: Sequence[Row], na: Sequence[str] = ()) -> tuple[int, bool]
         return first - is_above, is_above
     candidates = [first, *takewhile(lambda at: names_values(head[at]), spanning[1:])]
     return next((at for at in candidates if not _is_export_note(head, at)), first), True
+
+
+def last_filled(cells: Sequence[str]) -> int:
+    """The number, from 1, of the last cell that is not empty."""
+    return max((number for number, cell in enumerate(cells, 1) if cell), default=0)
 
 
 def _filled(row: Row) -> int:

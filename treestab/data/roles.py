@@ -250,5 +250,6 @@ def _unusable_rows(data: Dataset, columns: Columns) -> dict[str, Bools]:
         refuse(exposure, reasons["no exposure"] & (data.response.values != 0), problem)
         usable = usable & ~reasons["no exposure"]
     if columns.needs.like == "rpart" and data.predictors and not weight:  # as rpart does
-        reasons["no predictors"] = usable & np.isnan([p.values for p in data.predictors]).all(0)
+        gaps = [np.isnan(column.values) for column in data.predictors]
+        reasons["no predictors"] = usable & np.all(gaps, axis=0)
     return {reason: rows for reason, rows in reasons.items() if rows.any()}

@@ -194,7 +194,7 @@ def _meaning(level: str, any_case: bool) -> object:
     if (figure := parse_figure(level)) and not figure.unit:
         number = figure.with_comma if isnan(figure.with_point) else figure.with_point
         return int(level) if level.isdecimal() else number  # a long code keeps every digit
-    words = " ".join(level.split()).strip("'")
+    words = single_spaced(level).strip("'")
     return LOGICAL.get(words.lower(), words.casefold() if any_case else words)
 
 

@@ -94,7 +94,7 @@ def read_delimited(raw: bytes, reading: Reading) -> Table:
     header, sample, notices = layout.split_head(file.head(first), reading)
     first = max(first, header.last_line + 1)
     names = _names(file, first, header.cells, sample)
-    width = max(_last_filled(names), *(len(row.cells) for row in sample))
+    width = max(layout.last_filled(names), *(len(row.cells) for row in sample))
     check_shape(len(file.ends) - 1, width)
     table = _read_body(file, first, header._replace(cells=names[:width]), width)
     has_na = any("NA" in cells.missing_words for cells in table.texts)
@@ -199,14 +199,15 @@ def _read_body(file: _File, first: int, header: Row, width: int) -> Table:
     spans = np.ones(len(texts), dtype=np.intp)
     for text in texts.columns if first + len(texts) < len(file.ends) else ():
         spans += pc.count_substring(text, "\n").fill_null(0).to_numpy()
-    lines, named, short_rows = first + np.cumsum(spans) - spans, len(header.cells), {}
+    lines, short_rows = first + np.cumsum(spans) - spans, {}
+    named, needed = len(header.cells), layout.last_filled(header.cells)
     for cells in columns[named:]:
         is_unusual |= ~layout.empty_rows([cells])
     for line in [*lines[is_unusual | (spans > 1)], lines[-1]]:  # a file may be cut inside a quote
         fields = next(file.rows(line)).cells
-        if _last_filled(fields) > named:
+        if layout.last_filled(fields) > named:
             raise layout.ragged_error(line, len(fields), named)
-        if len(fields) < _last_filled(header.cells):
+        if len(fields) < needed:
             short_rows[line] = len(fields)
     table = layout.name_columns(header.cells, columns[:named], header)
     table = replace(table, lines=lines, all_lines=lines, short_rows=short_rows)
@@ -216,10 +217,6 @@ def _read_body(file: _File, first: int, header: Row, width: int) -> Table:
     if is_blank.any():
         return replace(table.take(~is_blank), rows=np.arange((~is_blank).sum()) + 1)
     return table
-
-
-def _last_filled(cells: Sequence[str]) -> int:
-    return max((number for number, cell in enumerate(cells, 1) if cell), default=0)
 
 
 def _parse(file: _File, width: int, lines: tuple[int, int]) -> tuple[pa.Table, Bools]:
