@@ -187,7 +187,7 @@ def same_cells(one: Floats, other: Floats) -> Bools:
     return np.asarray((one == other) | np.isnan(one) & np.isnan(other))
 
 
-def ratio(numerator: Array | float, denominator: Array) -> Floats:
+def ratio(numerator: Array | float, denominator: Array | np.float64) -> Floats:
     """`numerator / denominator`, and 0 where the denominator is not positive."""
     if denominator.min(initial=1) > 0:  # a masked division takes three times as long
         return np.asarray(numerator / denominator, dtype=float)

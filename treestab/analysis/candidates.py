@@ -95,7 +95,7 @@ def _leading_cuts(fitted: Fitted, challenge: Challenge) -> tuple[Cuts, bool]:
         """For each scan: its ordering, its best few cuts, and how many it has in all."""
         found = []
         for scan, (ordering, valid) in enumerate(
-            zip(candidates.ordering, candidates.valid, strict=True)
+            zip(candidates.ordering.tolist(), candidates.valid, strict=True)
         ):
             if (count := int(np.count_nonzero(valid))) <= WHOLE_TABLE:
                 slots = np.flatnonzero(valid)

@@ -42,7 +42,7 @@ class Fitted:
             for children in (grown.left[level], grown.right[level]):
                 is_cut = kept_as[children] == NONE
                 kept_as[children[is_cut]] = kept_as[level[is_cut]]
-        return kept_as.take(last_node)
+        return np.asarray(kept_as.take(last_node))
 
     @classmethod
     def of(cls, data: Dataset, model: Model, followed: Followed | None = None) -> "Fitted":

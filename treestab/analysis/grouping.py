@@ -20,7 +20,7 @@ class Grouping(NamedTuple):
         """Refuses a row with no group, and a single group."""
         if len(gaps := np.flatnonzero(np.isnan(column.values))):
             raise InputError(
-                f"Row {data.numbered(gaps[0])} has no {column.name!r}, and --group needs one "
+                f"Row {data.numbered(int(gaps[0]))} has no {column.name!r}, and --group needs one "
                 "in every row."
             )
         codes, of_row = np.unique(column.values.astype(np.intp), return_inverse=True)

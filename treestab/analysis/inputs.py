@@ -132,7 +132,7 @@ def _has_risen(old: int, old_rows: int, new: int, new_rows: int, chance: float) 
     """Whether `new` in `new_rows` is well above `old` in `old_rows`, by Fisher's exact test."""
     if new * (old_rows - old) <= ODDS_RATIO * old * (new_rows - new):
         return False
-    log_factorial = np.append(0, np.cumsum(np.log(np.arange(1, old_rows + new_rows + 1))))
+    log_factorial = np.append([0], np.cumsum(np.log(np.arange(1, old_rows + new_rows + 1))))
 
     def log_choose(n: int, k: Ints | int) -> Floats:
         return np.asarray(log_factorial[n] - log_factorial[k] - log_factorial[n - k])

@@ -143,7 +143,7 @@ def find_margins(challenge: Challenge, ordering_gains: Floats) -> Margins:
         others = Cuts.concat([cuts for cuts, _ in found])
         standing = Standing.concat([standing for _, standing in found])
         rival = challenge.best_of(others, standing.role == RIVAL)
-        floor = np.append(others.gain, 0)[rival]
+        floor = np.append(others.gain, [0])[rival]
 
     has_rival = rival != NONE
     margin = challenge.gain.copy()  # with no rival, the split is set against not splitting at all

@@ -175,7 +175,7 @@ class TreeView:
         def other(cut: int) -> Other | None:
             return None if cut == NONE else self._others.describe(cut, leaf.rows, split.loss)
 
-        number = self._split_number[index]
+        number = int(self._split_number[index])
         aliases: dict[str, Split] = {}
         for cut in self._aliases[
             self._alias_groups.starts[number] : self._alias_groups.ends[number]

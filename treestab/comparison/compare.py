@@ -70,7 +70,7 @@ class Comparison:
     @property
     def first_nodes(self) -> Ints:
         """The original tree's node in each of the `first` pairs, or NONE."""
-        return np.append(self.pairs.original, NONE).astype(np.int32)[self.first]
+        return np.append(self.pairs.original, [NONE]).astype(np.int32)[self.first]
 
     @property
     def worst(self) -> Ints:

@@ -299,7 +299,7 @@ def _judge_last_row(table: Table, reading: Reading) -> Literal["total", "sums", 
     gaps = [c for c in table.columns.values() if c.blank[-1] and c.blank[:-1].mean() < 0.1]
     if any(_IS_TOTAL.fullmatch(text.cell(-1)) for text in names):
         is_no_level = any(t.holds_numbers or _IS_TOTAL.fullmatch(t.cell(-2)) for t in names)
-        is_mean = any(_adds_up(v[-1], v[:-1] / max(np.isfinite(v[:-1]).sum(), 1)) for v in amounts)
+        is_mean = any(_adds_up(v[-1], v[:-1] / (np.isfinite(v[:-1]).sum() or 1)) for v in amounts)
         is_sum = any(_adds_up(values[-1], values[:-1]) for values in amounts)
         return "total" if gaps or is_no_level or is_mean or is_sum or near else "perhaps"
     if names:  # "Total loss" may be a level, and "Total 2024" a total

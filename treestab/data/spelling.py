@@ -255,7 +255,8 @@ def in_century(seconds: Floats, is_short: Bools, first: int | None) -> tuple[Flo
         first = min(spans, key=lambda start: (spans[start], abs(start - _FIRST_YEAR)))
         if first != _FIRST_YEAR:  # leave room on both sides for the years of a second table
             first = int(moved(first)[is_short].min() + moved(first)[is_short].max()) // 2 - 49
-    shift = (months + 12 * (moved(first) - years)).astype("datetime64[s]") - months
+    years_added = (moved(first) - years).astype("timedelta64[Y]")
+    shift = (months + years_added).astype("datetime64[s]") - months
     return seconds + shift.astype(np.int64), first
 
 

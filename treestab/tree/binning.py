@@ -55,10 +55,10 @@ def _layout(size: int, common: tuple[int, ...], has_gaps: bool, bins: int) -> tu
     edges, in_a_band = np.array([0, *common, size + 1]), bins // BANDS
     lengths = np.diff(edges) - 1
     spare = BANDS - len(common) - has_gaps - np.count_nonzero(lengths)
-    shares = (lengths > 0) + spare * lengths // max(lengths.sum(), 1)
+    shares = (lengths > 0) + spare * lengths // max(int(lengths.sum()), 1)
 
     bin_of_code, first_bin = np.zeros(size + 2, dtype=np.uint16), 0
-    for before, after, bands in zip(edges[:-1], edges[1:], shares, strict=True):
+    for before, after, bands in zip(edges[:-1], edges[1:], shares.tolist(), strict=True):
         run = bin_of_code[before + 1 : after]
         run[:] = first_bin + _narrow_at_the_ends(len(run), bands * in_a_band)
         bin_of_code[after] = first_bin + bands * in_a_band

@@ -34,7 +34,7 @@ class Followed:
         """The subtree of a node, or a single leaf for NONE. The other nodes stay, unreached."""
 
         def first(per_node: Array, leaf: float) -> Array:
-            return np.append(np.append(per_node, leaf)[node], per_node[1:]).astype(per_node.dtype)
+            return np.append(np.append(per_node, [leaf])[node], per_node[1:]).astype(per_node.dtype)
 
         return replace(
             self,
@@ -48,11 +48,11 @@ class Followed:
 
     def columns_of(self, counterparts: Ints) -> Ints:
         """The column on which each counterpart splits, or NONE."""
-        return np.append(self.column, NONE)[counterparts]
+        return np.asarray(np.append(self.column, [NONE])[counterparts])
 
     def children_of(self, counterparts: Ints) -> Ints:
         """The counterparts of the left children, and then of the right ones."""
-        sides = [np.append(side, NONE)[counterparts] for side in (self.left, self.right)]
+        sides = [np.append(side, [NONE])[counterparts] for side in (self.left, self.right)]
         return np.concatenate(sides)
 
     def counterparts(self, nodes: Nodes, roots: Ints) -> Ints:
@@ -66,7 +66,7 @@ class Followed:
 
     def turns(self, nodes: Nodes, roots: Ints) -> Ints:
         """The `turn` of each node's counterpart."""
-        return np.append(self.turn, NEVER)[self.counterparts(nodes, roots)]
+        return np.asarray(np.append(self.turn, [NEVER])[self.counterparts(nodes, roots)])
 
     def precedence(self, every: Orderings, counterparts: Ints, ordering: Ints, low: Ints) -> Ints:
         """`Orderings.precedence`, for cuts in nodes with these counterparts."""

@@ -90,7 +90,7 @@ class Forest:
         left, right = (self.nodes.rows[side[nodes]] for side in (self.nodes.left, self.nodes.right))
         if_equal = RIGHT if self.surrogates is None else STAYS
         by_size = np.where(left == right, if_equal, np.where(left > right, LEFT, RIGHT))
-        fixed = np.append(self.rules.unseen, BY_SIZE)[self.nodes.rule[nodes]]
+        fixed = np.append(self.rules.unseen, [BY_SIZE])[self.nodes.rule[nodes]]
         return np.where(fixed == BY_SIZE, by_size, fixed)
 
     def unseen_go_left(self, nodes: Ints) -> Bools:

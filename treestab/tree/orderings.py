@@ -86,7 +86,7 @@ class Orderings:
 
     def take(self, rows: Ints) -> "Orderings":
         """The orderings of these rows, which may repeat."""
-        padded = np.append(rows, self.padding_row)
+        padded = np.append(rows, [self.padding_row])
         codes, bins = self.codes.take(padded, axis=1), self.bins.take(padded, axis=1)
         orderings = self.with_repeats() if np.bincount(rows).max() > 1 else self
         return replace(orderings, codes=codes, bins=bins)

@@ -36,7 +36,7 @@ class Stopping(Columnar):
         return cls(min_gain, price, roots.value)
 
 
-def clears(gain: Floats, loss: Floats, least: Floats) -> Bools:
+def clears(gain: Floats, loss: Floats, least: Floats | float) -> Bools:
     """Whether a node's gain is above the least that is asked, by more than the tie tolerance."""
     return gain - TIE * loss > least
 

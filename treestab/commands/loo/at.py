@@ -114,7 +114,8 @@ def _routings(forest: Forest) -> Ints:
     """A number for each node, equal among splits that route every row alike. A leaf has NONE."""
     nodes = forest.nodes
     unseen = forest.unseen_side(np.arange(len(nodes)))
-    return np.where(nodes.is_split, nodes.rule.astype(np.int64) * (STAYS + 1) + unseen, NONE)
+    routings = nodes.rule.astype(np.int64) * (STAYS + 1) + unseen
+    return np.asarray(np.where(nodes.is_split, routings, NONE))
 
 
 def _equal_sets(keys: Ints) -> list[Ints]:

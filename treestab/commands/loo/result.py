@@ -138,7 +138,7 @@ class LooResult(Result):
             yield from self._shift_findings(gates)
             return
         node = outcomes.first[:, {"flip": FLIP, "nudge": NUDGE, "column": COLUMN}[rule]]
-        depth = np.append(tree.nodes.depth, gates.levels)[node]  # no node counts as too deep
+        depth = np.append(tree.nodes.depth, [gates.levels])[node]  # no node counts as too deep
         found = np.flatnonzero(depth < gates.levels)
         for omission in found[np.lexsort([-outcomes.rms_shift[found], depth[found]])].tolist():
             group, positions = self._behind(omission)

@@ -120,7 +120,7 @@ class NumericLines:
                 behind = np.flatnonzero((lead <= 0) & (closing <= 0))
                 since[behind] = np.maximum(since[behind], crossing(-lead[behind], -closing[behind]))
             ends.append((since, until))
-        first = np.append(0, np.cumsum(self.is_target))[self.first_cut]
+        first = np.append([0], np.cumsum(self.is_target))[self.first_cut]
 
         return (
             own_best(np.maximum, ends[0][0], ends[1][0], -np.inf)[first],

@@ -84,7 +84,7 @@ def rival_sides(probe: Probe) -> list[Bools]:
         """The best cuts of each scan that would count as tipping the split."""
         moved, chosen = challenge.moved(candidates), np.zeros(candidates.gain.shape, dtype=bool)
         # Omitting rows shrinks the difference, so some rivals need room to spare.
-        for scan, ordering in enumerate(candidates.ordering):
+        for scan, ordering in enumerate(candidates.ordering.tolist()):
             for spare in (1, 1.25, 2):
                 counts = candidates.valid[scan] & probe.is_target(
                     np.floor(moved[scan] / spare), ordering

@@ -137,7 +137,7 @@ class Probe:
             tips, forest = self._revised(rows[part], values[part])
             # The first split's column and the size of its left side tell leaders apart.
             nodes, roots = forest.nodes, forest.roots
-            column = np.append(forest.rules.column, 0)[nodes.rule[roots]]
+            column = np.append(forest.rules.column, [0])[nodes.rule[roots]]
             return Trials(tips, column * (len(self) + 1) + nodes.rows[nodes.left[roots]])
 
         found = list(in_parallel(some, even_portions(np.full(len(rows), len(self)), ROWS_AT_ONCE)))

@@ -187,7 +187,7 @@ class Solver:
 
         bounds = np.array([bounds_of(0), bounds_of(1)])
         while np.isfinite(lowest := bounds.min()):
-            row, side = np.divmod(int(np.argmax(lowest * (1 + 1e-10) >= bounds.T)), 2)
-            yield float(lowest), int(row), DIRECTIONS[side]
+            row, side = divmod(int(np.argmax(lowest * (1 + 1e-10) >= bounds.T)), 2)
+            yield float(lowest), row, DIRECTIONS[side]
             is_open[side, row] = False
             bounds[side] = bounds_of(side)

@@ -155,8 +155,9 @@ class SumCurves(Curves):
                 line = [2 * at_end - beyond, at_end]
         # Where a level's move takes the best of them away, there is no telling.
         slack = 2 * self.probe.challenge.tolerance[0]
-        holds = np.isfinite(line).all(axis=0) & (self._after(direction * end)[1] >= line[1] - slack)
-        return np.where(holds, np.array(line) - slack, -np.inf)
+        floor: Floats = np.array(line) - slack
+        holds = np.isfinite(floor).all(axis=0) & (self._after(direction * end)[1] >= floor[1])
+        return np.asarray(np.where(holds, floor, -np.inf))
 
     def _winner_merit(self, amount: float) -> Floats:
         """By row; infinite where its side could not give the amount up."""

@@ -203,7 +203,8 @@ def _read_body(file: _File, first: int, header: Row, width: int) -> Table:
     named, needed = len(header.cells), layout.last_filled(header.cells)
     for cells in columns[named:]:
         is_unusual |= ~layout.empty_rows([cells])
-    for line in [*lines[is_unusual | (spans > 1)], lines[-1]]:  # a file may be cut inside a quote
+    to_check = np.append(lines[is_unusual | (spans > 1)], lines[-1])  # it may end inside a quote
+    for line in to_check.tolist():
         fields = next(file.rows(line)).cells
         if layout.last_filled(fields) > named:
             raise layout.ragged_error(line, len(fields), named)

@@ -16,7 +16,7 @@ INDEX = ""  # the name under which the index of the caller's frame travels to `t
 
 def texts(names: Sequence[str], codes: Ints) -> Array:
     """`names[codes]`, with None for a code of -1."""
-    return np.array([*names, None], dtype=object)[codes]
+    return np.asarray(np.array([*names, None], dtype=object)[codes])
 
 
 def cells(column: Column) -> Array:

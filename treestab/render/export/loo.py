@@ -95,7 +95,8 @@ def _new_rows(result: LooResult, at: NewRows) -> Json:
 
 def _omitted(result: LooResult, at: NewRows) -> Array:
     """The row's number, or the group's name, that moves each new row most; None if none does."""
-    names = np.array(result.groups or result.data.rows.tolist(), dtype=object)[at.moved_most_by]
+    every = np.array(result.groups or result.data.rows.tolist(), dtype=object)
+    names: Array = every[at.moved_most_by]
     names[at.max_shift == 0] = None
     return names
 

@@ -97,7 +97,7 @@ def _flows(result: TreeDiff, full: bool) -> Grid:
         shown = np.argsort(-shifts, kind="stable")[:MOST_ROWS]
         note = f"The {MOST_ROWS} largest shifts; --format csv lists every row."
     cells = [
-        [f"{sizes[flow]:,}", *_comparison(result, rows, first[flow], values)] for flow in shown
+        [f"{sizes[flow]:,}", *_comparison(result, rows, int(first[flow]), values)] for flow in shown
     ]
     return _grid(result, "Rows", "r", cells, note)
 

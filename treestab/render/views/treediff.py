@@ -127,7 +127,7 @@ class _Diff:
         noticeable = rows.shifts > shifts.NOTICEABLE * np.abs(rows.before).max(axis=1)
         touched = np.bincount(rows.leaves_before[noticeable], minlength=size) > 0
         touched[[step.before for step in result.steps if step.change != "same"]] = True
-        running = np.append(0, np.cumsum(touched))
+        running = np.append([0], np.cumsum(touched))
         self._touched = running[result.before.structure.ends] > running[:-1]
 
     def _line(self, sign: str, depth: int, node: Node, note: str = "", value: str = "") -> Line:

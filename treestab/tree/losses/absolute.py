@@ -138,7 +138,7 @@ def _weights(scans: Scans, statistics: PaddedStatistics) -> Floats:
     """By row, and 0 for the padding: (nodes, width)."""
     if statistics.weight:
         return statistics.weight.values
-    return np.where(scans.rows.right[0] >= 0, 1.0, 0.0)
+    return np.asarray(scans.rows.right[0] >= 0, dtype=float)
 
 
 def _sides(scan: Ints, slot: Ints, width: int) -> Ranges:

@@ -167,7 +167,7 @@ class Loss(ABC):
         if len(invalid := np.flatnonzero(response.values < self.lowest_response)):
             what = "negative" if response.values[invalid[0]] < 0 else "0"
             raise InputError(
-                f"Column {response.name!r}, row {data.numbered(invalid[0])}: the response is "
+                f"Column {response.name!r}, row {data.numbered(int(invalid[0]))}: the response is "
                 f"{what}, and the {self.name} loss needs {self.valid_responses}. Correct it, "
                 "or try another --loss."
             )
@@ -212,7 +212,7 @@ class Loss(ABC):
 
     def furthest(self, terms: Floats, groups: Groups) -> Floats:
         """How far the residuals among each group's terms go upwards, and downwards: (2, groups)."""
-        return np.maximum([groups.max(terms[0]), -groups.min(terms[0])], 0)
+        return np.maximum([groups.max(terms[0]), -groups.min(terms[0])], 0.0)
 
     def reported_value(self, nodes: Summary, root_value: Floats) -> Floats:
         """What the nodes predict, given the value of each one's root."""

@@ -102,7 +102,7 @@ class LevelOrder:
         ahead = self._levels_ahead(keys, level, new_key)
         new = ahead + (new_key < self.keys.take(level))  # moving up, it has counted itself
         moving = (new != old) | ~is_precise[maybe]
-        return Moves(*(each[moving] for each in (maybe, level, old, new, is_precise[maybe])))
+        return Moves._make(each[moving] for each in (maybe, level, old, new, is_precise[maybe]))
 
     def _levels_ahead(self, keys: Floats, level: Ints, key: Floats) -> Ints:
         """How many of its scan's levels have a lower key, or an equal key and an earlier name."""

@@ -74,7 +74,7 @@ def each_scan(
         batch = Batch(frontier, nodes[pairs], extremes, having)
         return [visit(Candidates(batch, orderings[None, pairs]))]
 
-    found = share_out(scan, list(batches()), sizes.sum() > CACHE_CELLS // 8)
+    found = share_out(scan, list(batches()), int(sizes.sum()) > CACHE_CELLS // 8)
     return list(chain.from_iterable(found))
 
 

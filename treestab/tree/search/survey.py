@@ -51,7 +51,7 @@ class Survey:
         batches = list(like_sized(counts, max(len(shared), 1), least_width(training, shared)))
         if 3 * counts[batches[0]].sum() > 2 * counts.sum():
             scan_batch(batches.pop(0))
-        share_out(scan_batch, batches, counts.sum() * len(shared) > CACHE_CELLS // 2)
+        share_out(scan_batch, batches, int(counts.sum()) * len(shared) > CACHE_CELLS // 2)
         is_due = self._still_hopeful(is_bounded, extremes)
         is_due[nodes] |= skips_gaps
         self._scan_each(is_due, extremes)

@@ -86,7 +86,7 @@ class Trial:
         orderings = self._orderings
         # Groups with like ceilings share a bound.
         groups = groups[np.argsort(claim.ceiling[groups] + self._rest_score[groups])]
-        for ordering in np.unique(orderings.source, return_index=True)[1]:
+        for ordering in np.unique(orderings.source, return_index=True)[1].tolist():
             if not len(groups):
                 break
             codes = self._codes(ordering)
