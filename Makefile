@@ -1,11 +1,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALL := -m pip install -qq --disable-pip-version-check
-OLDEST := numpy==1.26.0 pandas==2.2.0 pyarrow==21.0.0 scikit-learn==1.3.2
-OLDEST_TESTS := tests/data tests/api/test_library.py tests/saved tests/test_worked.py \
-	$(wildcard tests/peers/test_estimator*.py)
 
-.PHONY: demo test test-oldest lint docs bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/.has-treestab
 	cd sample_data && $(BIN)/treestab fit data.csv
@@ -14,10 +11,6 @@ demo: .venv/.has-treestab
 
 test: .venv/.has-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
-
-# The reader and the library, on the oldest versions that are supported.
-test-oldest: .venv-oldest/.has-treestab
-	.venv-oldest/bin/pytest -n auto --maxprocesses 4 $(OLDEST_TESTS)
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
@@ -42,10 +35,4 @@ bench: .venv/.has-dev .venv/.has-bench
 .venv/.has-%: .venv/.has-treestab
 	@echo "Installing the $* extra in .venv"
 	@$(BIN)/python $(INSTALL) --editable '.[$*]'
-	@touch $@
-
-.venv-oldest/.has-treestab: pyproject.toml Makefile
-	@echo "Installing treestab in .venv-oldest"
-	@$(PYTHON) -m venv .venv-oldest
-	@.venv-oldest/bin/python $(INSTALL) $(OLDEST) --editable '.[test]'
 	@touch $@

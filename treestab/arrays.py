@@ -64,7 +64,7 @@ class Groups:
         self.starts = self.ends - counts
 
     @classmethod
-    def of_equal(cls, *keys: Array) -> "Groups":
+    def of_equal(cls, *keys: Array) -> Groups:
         """The runs over which no key changes."""
         changes = np.zeros(len(keys[0]) + 1, dtype=bool)
         changes[[0, -1]] = True

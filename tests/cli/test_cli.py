@@ -92,8 +92,7 @@ def test_degenerate_tables_give_a_result_or_a_message(cli, command, text, loss):
 
 def test_csv_is_the_frame_at_full_precision(cli):
     frame = treestab.loo("diabetes.csv").to_frame()
-    exactly = dict.fromkeys(frame.select_dtypes(float), float)  # pandas 2 may be one double off
-    printed = pd.read_csv(io.StringIO(cli("loo diabetes.csv --format csv").out), converters=exactly)
+    printed = pd.read_csv(io.StringIO(cli("loo diabetes.csv --format csv").out))
     pd.testing.assert_frame_equal(printed, frame, check_dtype=False, check_exact=True)
 
 

@@ -54,7 +54,7 @@ def save_in_random_dialect(table, rng):
 
     rows = [
         list(table),
-        *(list(map(spell, table, row)) for row in zip(*table.values(), strict=True)),
+        *(list(map(spell, table, row, strict=True)) for row in zip(*table.values(), strict=True)),
     ]
     if rng.random() < 0.3:
         rows.insert(rng.randrange(2, len(rows)), rng.choice([[], [""] * len(table)]))

@@ -39,7 +39,7 @@ def _follow(trial):
 def _outcomes(find_ties, *arguments):
     try:
         return find_ties(*arguments) or ["every prediction agrees"]
-    except (AssertionError, treestab.InputError):
+    except AssertionError, treestab.InputError:
         return ["NOT A TIE"]
 
 

@@ -48,7 +48,7 @@ class Condition:
         return f"{_quoted(self.column)} {self.comparison} {values}".rstrip()
 
     @classmethod
-    def parse(cls, text: str, table: Whole) -> "Condition":
+    def parse(cls, text: str, table: Whole) -> Condition:
         """A name may itself hold `<` or ` in `, so the table's names settle where it ends."""
         text = text.strip()
         signs = [sign for sign in _COMPARISON.finditer(text) if sign.start()]
@@ -67,7 +67,7 @@ class Condition:
         return cls(column, comparison, tuple(map(_unquoted, values)))
 
     @classmethod
-    def of_group(cls, data: Dataset, position: int) -> "Condition":
+    def of_group(cls, data: Dataset, position: int) -> Condition:
         """The condition that chooses this row's group."""
         assert data.groups and data.whole
         column = data.whole.column(data.groups.name, "--group")

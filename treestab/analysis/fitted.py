@@ -45,7 +45,7 @@ class Fitted:
         return np.asarray(kept_as.take(last_node))
 
     @classmethod
-    def of(cls, data: Dataset, model: Model, followed: Followed | None = None) -> "Fitted":
+    def of(cls, data: Dataset, model: Model, followed: Followed | None = None) -> Fitted:
         return cls(data, Training.prepare(data, model, followed))
 
     @property

@@ -16,7 +16,7 @@ class Grouping(NamedTuple):
     of_row: Ints
 
     @classmethod
-    def of(cls, data: Dataset, column: Column) -> "Grouping":
+    def of(cls, data: Dataset, column: Column) -> Grouping:
         """Refuses a row with no group, and a single group."""
         if len(gaps := np.flatnonzero(np.isnan(column.values))):
             raise InputError(

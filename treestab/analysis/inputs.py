@@ -34,7 +34,7 @@ class Profile:
     lone_levels: int = 0  # levels with one row, which say how often to expect a new one
 
     @classmethod
-    def of(cls, column: Column) -> "Profile":
+    def of(cls, column: Column) -> Profile:
         """What a later table's column is held against."""
         rows, filled = len(column.values), column.values[~np.isnan(column.values)]
         gaps = rows - len(filled)

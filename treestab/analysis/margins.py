@@ -42,7 +42,7 @@ class Margins:
     unsearched: Bools  # whether a subset of levels that was not tried could be the rival
 
     @classmethod
-    def concat(cls, parts: Sequence["Margins"]) -> "Margins":
+    def concat(cls, parts: Sequence[Margins]) -> Margins:
         """The parts are renumbered in place."""
         cuts = splits = 0
         for part in parts:

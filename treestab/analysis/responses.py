@@ -20,7 +20,7 @@ def as_number(given: float | str, option: str) -> float:
     """The number that was given for an option, or an error that names the option."""
     try:
         number = float(given)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"--{option} must be a number, such as 1234.5, not {given!r}.") from None
     check_number(option, number)
     return number

@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import orjson
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 ROUNDING = 1e-12  # of the largest response: a shift this small is no shift
 # Stands for None where the call's own options decide, as they do for `check`. A type checker then
 # still knows the other type's attributes, and does not make callers rule out None.
-NoneUnlessAsked: TypeAlias = Any
+type NoneUnlessAsked = Any
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class Result:
         """What `--format json` prints."""
         return dict(orjson.loads(self._as("json")))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """What `--format csv` prints, with text as it was read. A frame's rows keep their index."""
         from treestab.render.formats import to_frame
 

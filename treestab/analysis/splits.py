@@ -29,7 +29,7 @@ class Split:
     saw_missing: bool = False
     upper_takes_equal: bool = False
     unseen: str = "right"  # where a new row goes that neither this rule nor a surrogate can place
-    surrogates: tuple["Surrogate", ...] = ()  # in the order in which they are tried
+    surrogates: tuple[Surrogate, ...] = ()  # in the order in which they are tried
 
     def __repr__(self) -> str:
         from treestab.render import reprs
@@ -54,7 +54,7 @@ class Other(Split):
     moved: int = 0
 
     @classmethod
-    def of(cls, split: Split, margin: float, moved: int) -> "Other":
+    def of(cls, split: Split, margin: float, moved: int) -> Other:
         own = {field.name: getattr(split, field.name) for field in fields(Split)}
         return cls(**own, margin=margin, moved=moved)
 
@@ -75,7 +75,7 @@ class Describer:
     upper_takes_equal: bool
 
     @classmethod
-    def of(cls, data: Dataset, forest: Forest) -> "Describer":
+    def of(cls, data: Dataset, forest: Forest) -> Describer:
         return cls(data, forest.rules, forest.orders, forest.upper_takes_equal)
 
     def split(self, rule: int, unseen_go_left: bool, loss: float) -> Split:

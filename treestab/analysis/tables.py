@@ -2,13 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, cast
+from typing import Any, Protocol, cast
 
 from treestab.data.load import Source
 from treestab.errors import InputError
 from treestab.files import holds_a_tree
 
-Table: TypeAlias = Source | list[Any]  # a list holds a list for each row
+type Table = Source | list[Any]  # a list holds a list for each row
 
 
 class Steps(Protocol):

@@ -40,7 +40,7 @@ class Shift:
     rms: float
 
     @classmethod
-    def between(cls, before: Floats, after: Floats) -> "Shift":
+    def between(cls, before: Floats, after: Floats) -> Shift:
         shifts = distance(before, after)
         if not len(shifts):
             return cls(0.0, 0.0)

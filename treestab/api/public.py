@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar, get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -18,9 +18,6 @@ from treestab.options.running import Running
 from treestab.options.spelling import errors_in_python, in_python
 from treestab.options.tune import SIZE_OPTIONS
 
-Parameters = ParamSpec("Parameters")
-Returned = TypeVar("Returned")
-Asked = TypeVar("Asked")
 TYPES_OF_TEXT = {"FILE": "path", "ROW": "int or str", "AMOUNT": "float or str"}  # by placeholder
 # By name, where the library takes other things than the command line does.
 TYPES = {
@@ -61,7 +58,7 @@ IN_THE_LIBRARY = {
 }
 
 
-def public(
+def public[**Parameters, Returned](
     *kinds: type, **described: str
 ) -> Callable[[Callable[Parameters, Returned]], Callable[Parameters, Returned]]:
     """Decorate a function of the library, whose docstring has a Returns section.
@@ -108,7 +105,7 @@ def plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def asked_for(kind: Callable[..., Asked], **keywords: object) -> Asked:
+def asked_for[Asked](kind: Callable[..., Asked], **keywords: object) -> Asked:
     """A function's own options. They are Python's numbers by now, which their types cannot say."""
     return kind(**keywords)
 

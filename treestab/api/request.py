@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,7 +36,6 @@ from treestab.tree.followed import Followed
 from treestab.tree.losses import default_loss, needs_of
 from treestab.work import threads
 
-Outcome = TypeVar("Outcome", bound=Result)
 Values = ArrayLike  # one for each row
 PER_ROW = ("weight", "exposure")  # the options that may be arrays
 DECLARED = {
@@ -230,7 +229,7 @@ class Request:
         before, after = load_pair(table(old), table(new), self.reading, self.needs)
         return replace(before, origin=fitted.data.origin), after
 
-    def complete(self, result: Outcome) -> Outcome:
+    def complete[Outcome: Result](self, result: Outcome) -> Outcome:
         """The result as the library returns it: with its options, and the gates' outcome."""
         result = replace(result, options=self.options, given=self._given, reading=self.reading)
         if self._estimator:

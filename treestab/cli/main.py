@@ -58,7 +58,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         code, message = BAD_INPUT, f"Error: {error.format_message()} See `{command} --help`."
     except InputError as error:
         code, message = BAD_INPUT, f"Error: {error.as_flags}"
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         report_in_junit(arguments, "The run was interrupted.")
         return INTERRUPTED
     except Exception as error:

@@ -25,7 +25,7 @@ def remember(data: str, options: Mapping[str, Any]) -> bool:
             if FOLDER.is_symlink() or path.is_symlink():
                 return False
             write_atomically(path, [content.encode(), b"\n"])
-    except (OSError, InputError):
+    except OSError, InputError:
         return False
     return True
 

@@ -42,7 +42,7 @@ class Command(click.Command):
         examples: list[str],
         own: list[options.Option],
         *,
-        function: Callable[[], Callable[..., "Result"]],
+        function: Callable[[], Callable[..., Result]],
         shared: Sequence[options.Option] = options.DATA,
         more_formats: tuple[str, ...] = (),
         printing: bool = True,
@@ -108,7 +108,7 @@ class Command(click.Command):
             console.tell("No gate is set, so this run cannot fail. Add one with --fail-on.")
         return PASSED if result.check is None or result.check.passed else BREACHED
 
-    def _run(self, settings: Settings, flags: Values, choice: Values) -> "Result":
+    def _run(self, settings: Settings, flags: Values, choice: Values) -> Result:
         has_tree_file = self.reads_tree_file(flags)
         stored, notices = settings.of(self.name, has_tree_file), self._about(settings, flags)
         if self.files[0] not in flags:  # only `perturb` may leave out its data
@@ -182,7 +182,7 @@ class Command(click.Command):
         """The library's keywords, and those for printing."""
         return settings | flags
 
-    def show(self, result: "Result", printing: Printing) -> None:
+    def show(self, result: Result, printing: Printing) -> None:
         from treestab.render.formats import render
         from treestab.render.terminal import to_text
         from treestab.render.views.check import check

@@ -24,7 +24,7 @@ class Cells(Columnar):
     count: Ints
 
     @classmethod
-    def of_sets(cls, sets: RowSets, ids: Ints, leaf_of_row: Ints) -> "Cells":
+    def of_sets(cls, sets: RowSets, ids: Ints, leaf_of_row: Ints) -> Cells:
         """For sets whose rows are in the order of their leaves."""
         leaves = leaf_of_row.take(sets.rows)
         is_start = np.concatenate([[True], leaves[1:] != leaves[:-1]])
@@ -33,7 +33,7 @@ class Cells(Columnar):
         owner = np.searchsorted(sets.ends, starts, side="right")
         return cls(ids[owner], leaves[starts], np.diff(starts, append=len(leaves)))
 
-    def merged(self, leaves: int) -> "Cells":
+    def merged(self, leaves: int) -> Cells:
         """In order of set and leaf, each pair once."""
         first, which = distinct(self.set.astype(np.int64) * leaves + self.leaf)
         return Cells(self.set[first], self.leaf[first], np.bincount(which, self.count).astype(int))
@@ -54,7 +54,7 @@ class Overlap:
     @classmethod
     def of_leaves(
         cls, original: Tree, forest: Forest, before: Ints, after: Ints, rows: Ints | None = None
-    ) -> "Overlap":
+    ) -> Overlap:
         """From each judged row's leaf before and after. The forest's trees must share no nodes.
 
         `rows` says how many rows each entry stands for, if not one.
@@ -84,7 +84,7 @@ class Overlap:
         overlap.stayed = stayed
         return overlap
 
-    def for_nodes(self, set_of_node: Ints, omitted_leaf: Ints) -> "Overlap":
+    def for_nodes(self, set_of_node: Ints, omitted_leaf: Ints) -> Overlap:
         """For nodes that hold these sets, less a row of the given original leaf (or NONE)."""
         view = copy.copy(self)
         view._set_of_node, view._omitted_leaf = set_of_node, omitted_leaf

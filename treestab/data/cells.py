@@ -40,7 +40,7 @@ class Cells:
     is_mark_proven: bool = False  # by a cell such as 2.5, where 2.500 proves nothing
 
     @classmethod
-    def of(cls, given: pd.Series) -> "Cells":
+    def of(cls, given: pd.Series) -> Cells:
         """With the type that the series declares, or that is plain from its text."""
         if given.dtype == _FILE_TEXT:
             plain = parse_plain(pa.array(given))
@@ -62,14 +62,14 @@ class Cells:
             return cls(given, "numeric", typed.to_numpy(dtype=float, na_value=np.nan) + 0.0)
         return cls(given)
 
-    def take(self, rows: Ints | Bools) -> "Cells":
+    def take(self, rows: Ints | Bools) -> Cells:
         return Cells.of(self.given.iloc[rows])
 
-    def emptied(self, rows: Bools) -> "Cells":
+    def emptied(self, rows: Bools) -> Cells:
         return Cells.of(self.given.mask(rows)) if rows.any() else self
 
     @cached_property
-    def written(self) -> "Cells":
+    def written(self) -> Cells:
         """As text alone, in which 1.1 and 1.10 differ and NA is not yet a gap."""
         return self if self.values is None else Cells(self.given)
 

@@ -41,7 +41,7 @@ class Column:
     values: Floats
     levels: tuple[str, ...] = ()
 
-    def take(self, positions: Ints) -> "Column":
+    def take(self, positions: Ints) -> Column:
         return replace(self, values=self.values[positions])
 
     def look_up(self, per_level: Sequence[float]) -> Floats:
@@ -49,7 +49,7 @@ class Column:
         codes = np.nan_to_num(self.values, nan=len(self.levels)).astype(np.intp)
         return np.array([*per_level, np.nan])[codes]
 
-    def recode(self, levels: tuple[str, ...]) -> "Column":
+    def recode(self, levels: tuple[str, ...]) -> Column:
         """The same cells as positions in other levels; -1 for a level that is not among them."""
         if not self.levels:
             return replace(self, levels=levels)
@@ -57,12 +57,12 @@ class Column:
         values = self.look_up([position.get(level, -1) for level in self.levels])
         return replace(self, values=values, levels=levels)
 
-    def with_levels_of(self, other: "Column") -> "Column":
+    def with_levels_of(self, other: Column) -> Column:
         """If categorical, with the levels of both."""
         levels = tuple(sorted({*self.levels, *other.levels}))
         return self.recode(levels) if self.kind == "categorical" else self
 
-    def without_unused_levels(self) -> "Column":
+    def without_unused_levels(self) -> Column:
         """Ordered levels all stay, since they were declared."""
         if self.kind != "categorical":
             return self
@@ -138,10 +138,10 @@ class Dataset(Records):
     exposure: Column | None
     groups: Column | None = None  # what `loo --group` omits together
     # The table with the rows and columns that were set aside. `take` does not carry it along.
-    whole: "Whole | None" = field(default=None, kw_only=True, repr=False)
+    whole: Whole | None = field(default=None, kw_only=True, repr=False)
 
     @classmethod
-    def of(cls, records: Records, *others: Any) -> "Dataset":
+    def of(cls, records: Records, *others: Any) -> Dataset:
         """The records, with a response, weight, exposure and perhaps groups."""
         parts = (records.origin, records.predictors, records.rows, records.lines, records.labels)
         return cls(*parts, *others, index=records.index)
@@ -149,7 +149,7 @@ class Dataset(Records):
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "whole": None}  # other processes have no use for it
 
-    def take(self, positions: Ints) -> "Dataset":
+    def take(self, positions: Ints) -> Dataset:
         """Some of the rows, with the same types and levels."""
 
         def taken(column: Column | None) -> Column | None:

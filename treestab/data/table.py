@@ -83,7 +83,7 @@ class Table:
     def texts(self) -> list[Cells]:
         return [cells for cells in self.columns.values() if cells.kind == "text"]
 
-    def take(self, rows: Ints | Bools) -> "Table":
+    def take(self, rows: Ints | Bools) -> Table:
         """Some rows of a file or a sheet. A frame keeps all of its own."""
         assert self.lines is not None
         columns = {name: cells.take(rows) for name, cells in self.columns.items()}
@@ -96,7 +96,7 @@ class Table:
                 self.columns[name] = replace(cells, given=pd.Series(cells.values, copy=False))
         pa.default_memory_pool().release_unused()
 
-    def noting(self, *notices: str) -> "Table":
+    def noting(self, *notices: str) -> Table:
         return replace(self, notices=(*self.notices, *notices))
 
     @cached_property

@@ -4,15 +4,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, SupportsFloat, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, SupportsFloat, SupportsIndex
 
 from treestab.errors import InputError, suggest
 
-Default = TypeVar("Default")
 Value = type | tuple[str, ...] | str | None
 # What the library's callers may give for an int and for a float: NumPy's scalars too.
-Whole: TypeAlias = SupportsIndex
-Number: TypeAlias = SupportsFloat
+type Whole = SupportsIndex
+type Number = SupportsFloat
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Declaration:
         return f"{self.help} Default: {self.default}."
 
 
-def option(
+def option[Default](
     default: Default,
     value: Value,
     help: str,

@@ -82,7 +82,7 @@ class Model:
             raise InputError("--ccp-alpha and --cp are two ways to prune: give one.")
 
     @classmethod
-    def from_options(cls, **given: Any) -> "Model":
+    def from_options(cls, **given: Any) -> Model:
         """The preset named by `like`, if any, overridden by the other options."""
         if given.get("like") not in PRESETS:
             return cls(**given)

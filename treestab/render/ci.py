@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import TypeVar
 
 from treestab.analysis.result import Finding, Result
 from treestab.commands.diff.result import DiffResult
@@ -19,7 +18,6 @@ from treestab.render.views.intake import intake
 from treestab.render.wording import count, sentence
 from treestab.tree.rules import NONE
 
-Item = TypeVar("Item")
 MOST_ANNOTATIONS = 9  # GitHub shows 10 of a level for each step, and the last is a count
 MOST_PLACES = 5  # for one finding
 
@@ -52,7 +50,7 @@ def _of_findings(result: Result, level: str, findings: Sequence[Finding]) -> Ite
         yield _annotation(level, {"title": "treestab: more findings"}, [line])
 
 
-def _in_turns(lists: Iterable[Sequence[Item]]) -> Iterator[Item]:
+def _in_turns[Item](lists: Iterable[Sequence[Item]]) -> Iterator[Item]:
     """The first of each list, then the second of each, and so on."""
     return filter(None, chain.from_iterable(zip_longest(*lists)))
 

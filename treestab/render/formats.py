@@ -57,7 +57,7 @@ def check_in_words(result: Result) -> str:
     return to_text(spelled_for(result, check(result))).rstrip()
 
 
-def to_frame(result: Result) -> "pd.DataFrame":
+def to_frame(result: Result) -> pd.DataFrame:
     import pandas as pd
 
     from treestab.render.export import table

@@ -34,7 +34,7 @@ class Entry:
             return self.error(f"{key!r} is missing. It must be {wanted}.")
         return self.error(f"{key!r} must be {wanted}, not {_shown(self.content[key])}.")
 
-    def entry(self, key: str, keys: Collection[str] | None = None) -> "Entry":
+    def entry(self, key: str, keys: Collection[str] | None = None) -> Entry:
         """An object within this one. One that is left out is empty."""
         return Entry(self.content.get(key, {}), repr(key), keys)
 

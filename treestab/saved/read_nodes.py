@@ -135,7 +135,7 @@ def read_cell(column: Column, stored: Any) -> float | None:
         if isinstance(stored, dict) and list(stored) == ["seconds"]:
             is_a_date = seconds_of(datetime.min) <= stored["seconds"] < seconds_of(datetime.max)
             return float(stored["seconds"]) if is_a_date else None
-    except (ValueError, TypeError):  # no date, or one with a time zone
+    except ValueError, TypeError:  # no date, or one with a time zone
         return None
     return None
 

@@ -24,7 +24,7 @@ class Condition:
     missing: str | None = None  # "left" or "right"; None if it does not place a gap
 
     @classmethod
-    def of(cls, split: Split) -> "Condition":
+    def of(cls, split: Split) -> Condition:
         def named(levels: Sequence[str | None]) -> tuple[str, ...]:
             return tuple(level for level in levels if level is not None)
 

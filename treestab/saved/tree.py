@@ -49,7 +49,7 @@ class SavedTree:
     file: str | None = None  # where it was read from
 
     @classmethod
-    def of(cls, tree: Tree, data: Dataset, reading: Reading, model: Model) -> "SavedTree":
+    def of(cls, tree: Tree, data: Dataset, reading: Reading, model: Model) -> SavedTree:
         """From a tree and the data that it was fitted to."""
 
         def saved(node: int) -> SavedNode:

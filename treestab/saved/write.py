@@ -71,7 +71,7 @@ def _document(tree: SavedTree) -> Json:
         "spellings": _filled(spellings),
         "pipeline": tree.pipeline,
         "settings": {name: value for name, value in settings.items() if value is not None},
-        "predictors": [*map(_predictor, columns.predictors, tree.profiles)],
+        "predictors": [*map(_predictor, columns.predictors, tree.profiles, strict=True)],
         "nodes": [
             {
                 "path": node.path,

@@ -36,7 +36,7 @@ class Cuts(Columnar):
     right: Floats
 
     @classmethod
-    def joined(cls, frontier: Frontier, parts: Sequence["Cuts"]) -> "Cuts":
+    def joined(cls, frontier: Frontier, parts: Sequence[Cuts]) -> Cuts:
         """`concat`, which also takes no parts at all."""
         if parts:
             return cls.concat(parts)

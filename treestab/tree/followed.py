@@ -30,7 +30,7 @@ class Followed:
     turn: Ints  # rises in the order in which nodes were split; NEVER if no split was kept
     joins_close_values: bool = False  # see `with_close_values_joined`
 
-    def from_node(self, node: int) -> "Followed":
+    def from_node(self, node: int) -> Followed:
         """The subtree of a node, or a single leaf for NONE. The other nodes stay, unreached."""
 
         def first(per_node: Array, leaf: float) -> Array:

@@ -36,7 +36,7 @@ class Nodes(Summary):
     right: Ints
 
     @classmethod
-    def leaves(cls, summary: Summary, tree: Ints, depth: Ints | int) -> "Nodes":
+    def leaves(cls, summary: Summary, tree: Ints, depth: Ints | int) -> Nodes:
         """Unsplit nodes with these figures. `tree` has each one's tree."""
         rule, left, right = np.full((3, len(tree)), NONE, dtype=np.int32)
         return cls(

@@ -28,7 +28,7 @@ class Splits(NamedTuple):
     stays: Bools | None = None  # by entry: under surrogates, the rows that go to neither child
     surrogates: Surrogates | None = None
 
-    def take(self, frontier: Frontier, chosen: Bools) -> "Splits":
+    def take(self, frontier: Frontier, chosen: Bools) -> Splits:
         """Some of the splits, before surrogates are found for them."""
         is_chosen = chosen.repeat(frontier.sets.counts[self.nodes])
         return Splits(

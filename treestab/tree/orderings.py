@@ -84,14 +84,14 @@ class Orderings:
         """Add a row to this, and pass it to `codes.take`, for the row's code in the ordering."""
         return self.source[orderings] * int(self.codes.shape[1])
 
-    def take(self, rows: Ints) -> "Orderings":
+    def take(self, rows: Ints) -> Orderings:
         """The orderings of these rows, which may repeat."""
         padded = np.append(rows, [self.padding_row])
         codes, bins = self.codes.take(padded, axis=1), self.bins.take(padded, axis=1)
         orderings = self.with_repeats() if np.bincount(rows).max() > 1 else self
         return replace(orderings, codes=codes, bins=bins)
 
-    def with_repeats(self) -> "Orderings":
+    def with_repeats(self) -> Orderings:
         """For sets that may hold a row more than once."""
         return replace(self, has_repeats=np.ones(len(self), dtype=bool))
 

@@ -20,7 +20,7 @@ class Stopping(Columnar):
     root_value: Floats  # (trees, components)
 
     @classmethod
-    def set_by(cls, training: Training, roots: Summary) -> "Stopping":
+    def set_by(cls, training: Training, roots: Summary) -> Stopping:
         """The limits of trees with these roots. Each is relative to its root's loss or weight."""
         model, loss = training.model, training.loss
         per_impurity = loss.impurity_scale * roots.weight

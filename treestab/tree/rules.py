@@ -43,13 +43,13 @@ class LevelOrders:
             self.places[start : self._used] = places.ravel()
         return np.asarray(start + np.arange(len(places)) * places.shape[1])
 
-    def copy_from(self, other: "LevelOrders", orders: Ints, codes: int) -> Ints:
+    def copy_from(self, other: LevelOrders, orders: Ints, codes: int) -> Ints:
         """Keep some of another's orders, which may repeat, and return where each now starts."""
         starts, which = np.unique(orders, return_inverse=True)
         places = [other.places[start : start + codes] for start in starts.tolist()]
         return self.add(np.array(places))[which]
 
-    def extend(self, other: "LevelOrders") -> int:
+    def extend(self, other: LevelOrders) -> int:
         """Keep all of another's orders, and return how far they have moved."""
         return int(self.add(other.places[None, : other._used])[0])
 
@@ -67,10 +67,10 @@ class Predictors:
                 cells += 1  # so that a level that no fit has seen, -1, has the code 0
 
     @classmethod
-    def of(cls, records: Records) -> "Predictors":
+    def of(cls, records: Records) -> Predictors:
         return cls(records.predictors, len(records), isinstance(records, Dataset))
 
-    def take(self, rows: Ints) -> "Predictors":
+    def take(self, rows: Ints) -> Predictors:
         """The same for some of the rows."""
         some = copy.copy(self)
         some.rows, some.cells = len(rows), self.cells.take(rows, axis=1)
@@ -163,7 +163,7 @@ class Surrogates:
     majority: Ints  # by split's rule: where the fit sent rows that no rule placed; perhaps STAYS
 
     @classmethod
-    def concat(cls, parts: Sequence["Surrogates"]) -> "Surrogates":
+    def concat(cls, parts: Sequence[Surrogates]) -> Surrogates:
         """Of rules that are concatenated in the same order."""
         offsets = np.cumsum([0, *(len(part.majority) for part in parts)])
         return cls(

@@ -36,7 +36,7 @@ class Training:
     case_weight: Floats | None = None
 
     @classmethod
-    def prepare(cls, data: Dataset, model: Model, followed: Followed | None = None) -> "Training":
+    def prepare(cls, data: Dataset, model: Model, followed: Followed | None = None) -> Training:
         """Rank the predictors, and settle the loss if the model leaves it open."""
         default = default_loss(bool(data.response.levels), data.exposure is not None)
         model = replace(model, loss=model.loss or default)
@@ -70,7 +70,7 @@ class Training:
         """All the rows, as the one set that a root starts from."""
         return RowSets.single(np.arange(len(self)))
 
-    def take(self, rows: Ints) -> "Training":
+    def take(self, rows: Ints) -> Training:
         """These rows, which may repeat, with no need to sort again."""
         return replace(
             self,
@@ -127,7 +127,7 @@ class Frontier:
         """The targets, measured from each node's lowest, so that no mean's terms can cancel."""
         return np.asarray(self.cases.target - self.sets.spread(self.sets.min(self.cases.target)))
 
-    def having(self, ordering: int) -> tuple["Frontier", Ints]:
+    def having(self, ordering: int) -> tuple[Frontier, Ints]:
         """The nodes less the rows that lack an ordering's column, and where their entries are here.
 
         A node in which every row lacks it keeps one, and so has no candidates.

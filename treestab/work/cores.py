@@ -7,13 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from treestab.work.progress import report_progress, watching
 from treestab.work.workers import Workers
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 SECONDS_FOR_A_WORKER = 0.6  # of work left; about twice what it takes to start one
 HEAD_START = 24  # the most items for each worker while this process does something else first
@@ -30,9 +27,7 @@ _cores: ContextVar[_Cores | None] = ContextVar("cores", default=None)
 
 
 def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager
@@ -52,7 +47,9 @@ def threads(jobs: int | None) -> Iterator[None]:
         yield
 
 
-def in_parallel(task: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+def in_parallel[Item, Outcome](
+    task: Callable[[Item], Outcome], items: Iterable[Item]
+) -> Iterator[Outcome]:
     """`map(task, items)`, on the threads if there are any to spare."""
     items, cores = list(items), _cores.get()
     return cores.pool.map(task, items) if cores and len(items) > 1 else map(task, items)
@@ -64,7 +61,7 @@ def start_workers() -> None:
         cores.workers.start()
 
 
-def in_processes(
+def in_processes[Item, Outcome](
     task: Callable[[Item], Outcome],
     items: Sequence[Item],
     activity: str,
@@ -91,7 +88,7 @@ def in_processes(
         yield outcome
 
 
-def _shared_out(
+def _shared_out[Item, Outcome](
     task: Callable[[Item], Outcome],
     items: deque[Item],
     workers: Workers,
@@ -128,7 +125,7 @@ def _shared_out(
                 under_way[-1].set_result(_run_here(task, items.popleft(), alone=False))
 
 
-def _run_here(task: Callable[[Item], Outcome], item: Item, alone: bool) -> Outcome:
+def _run_here[Item, Outcome](task: Callable[[Item], Outcome], item: Item, alone: bool) -> Outcome:
     """Run one item with no progress of its own, and on one thread if workers have the rest."""
     with ExitStack() as stack:
         stack.enter_context(watching(None))

@@ -77,7 +77,7 @@ class Workers:
                 self._cleanup.callback(self._executor.shutdown, kill_workers=True)
                 with _interrupts_held():
                     self._executor.submit(int)  # the first submission starts the processes
-        except (OSError, NotImplementedError):  # no temporary folder, semaphores or processes
+        except OSError, NotImplementedError:  # no temporary folder, semaphores or processes
             return
         self.count = wanted
 

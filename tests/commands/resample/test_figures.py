@@ -24,7 +24,11 @@ def resample_and_samples(monkeypatch, frame, **options):
     def recording(training, sets):
         copies = np.ones_like(sets.rows) if sets.copies is None else sets.copies.astype(int)
         samples.extend(
-            map(np.repeat, *(np.split(each, sets.ends[:-1]) for each in (sets.rows, copies)))
+            map(
+                np.repeat,
+                *(np.split(each, sets.ends[:-1]) for each in (sets.rows, copies)),
+                strict=True,
+            )
         )
         return grow(training, sets)
 

@@ -171,7 +171,7 @@ def _names_out(step: Any, names: list[str], cells: Any) -> list[str]:
         return list(map(str, getattr(cells, "column_names", cells.columns)))
     try:
         return list(step.get_feature_names_out(getattr(step, "feature_names_in_", names)))
-    except (AttributeError, ValueError):  # the step, or a part of it, does not name its columns
+    except AttributeError, ValueError:  # the step, or a part of it, does not name its columns
         return _array_names(cells.shape[1])
 
 

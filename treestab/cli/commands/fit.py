@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Fit(Command):
-    def show(self, result: "Result", printing: Printing) -> None:
+    def show(self, result: Result, printing: Printing) -> None:
         if not memory.remember(result.data.origin.name, result.options):
             console.tell(
                 "This folder cannot be written to, so `perturb` will need the file's name."

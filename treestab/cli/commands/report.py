@@ -21,7 +21,7 @@ class Report(Command):
     def prepare(self, settings: Values, flags: Values, notices: list[str]) -> Values:
         return {"output": Reporting.output} | settings | flags
 
-    def show(self, result: "Result", printing: Printing) -> None:
+    def show(self, result: Result, printing: Printing) -> None:
         super().show(result, replace(printing, format="html"))
         if printing.output != "-":
             super().show(result, replace(printing, format="text", output=None, full=False))

@@ -29,7 +29,7 @@ def both_fits(old: Dataset, new: Dataset, pool: Training, refresh: Refresh) -> l
     own_trees = [_by_name(Fitted.of(table, pool.model)) for table in alone]
     if [*map(_rules, own_trees)] == [_rules(_by_name(fitted)) for fitted in fits]:
         return fits
-    return [*map(_regrown, own_trees, fits)]
+    return [*map(_regrown, own_trees, fits, strict=True)]
 
 
 def _alone(data: Dataset) -> Dataset:

@@ -26,7 +26,7 @@ class Refresh:
         return np.union1d(self.in_tables.added, self.in_tables.revised[1, is_altered])
 
     @classmethod
-    def of(cls, old: Dataset, new: Dataset, by_id: bool) -> "Refresh":
+    def of(cls, old: Dataset, new: Dataset, by_id: bool) -> Refresh:
         """Match the two tables' rows, and pool them so that each version of a row is there once."""
         match = match_rows(old, new, by_id)
         extra = np.append(match.revised[1], match.added)
@@ -47,7 +47,7 @@ def _pooled(old: Dataset, new: Dataset, extra: Ints) -> Dataset:
 
     return Dataset(
         origin=old.origin,
-        predictors=tuple(map(joined, old.predictors, new.predictors)),
+        predictors=tuple(map(joined, old.predictors, new.predictors, strict=True)),
         rows=np.concatenate([old.rows, new.rows[extra]]),
         lines=None,
         labels=None,

@@ -125,5 +125,5 @@ class _Swaps:
         if not (pairs := self._terms.shape[-1]):
             return old, new
         swapped = self._runs.sum(self._terms * rng.integers(2, size=pairs, dtype=bool))
-        to_new, to_old = map(self._sums.by_leaf, self._leaves, swapped)
+        to_new, to_old = map(self._sums.by_leaf, self._leaves, swapped, strict=True)
         return old + to_old - to_new, new + to_new - to_old

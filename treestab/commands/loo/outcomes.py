@@ -44,7 +44,7 @@ class Judged(NamedTuple):
     orders: LevelOrders
 
     @classmethod
-    def concat(cls, parts: Sequence["Judged"]) -> "Judged":
+    def concat(cls, parts: Sequence[Judged]) -> Judged:
         """The parts are renumbered in place."""
         orders, rule_count = LevelOrders(), 0
         for part in parts:

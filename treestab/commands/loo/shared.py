@@ -36,7 +36,7 @@ class Demands(Columnar):
     counterpart: Ints  # see Followed
 
     @classmethod
-    def of_unused(cls, depth: Ints, counterpart: Ints) -> "Demands":
+    def of_unused(cls, depth: Ints, counterpart: Ints) -> Demands:
         """For nodes that no tree uses yet."""
         min_gain, leaf_price = np.full((2, len(depth)), np.inf)
         return cls(depth, min_gain, leaf_price, counterpart)
@@ -54,7 +54,7 @@ class Wave(NamedTuple):
     demands: Demands
     sets: RowSets
 
-    def take(self, run: Ints) -> "Wave":
+    def take(self, run: Ints) -> Wave:
         """Some consecutive nodes."""
         return Wave(self.ids[run], self.demands.take(run), self.sets.consecutive(run))
 

@@ -35,7 +35,7 @@ class Routed(NamedTuple):
     shifts: Floats  # (profiles,): summed over the trees
 
     @classmethod
-    def of(cls, profiles: Profiles, tree: Tree, leaves: Ints, values: Floats) -> "Routed":
+    def of(cls, profiles: Profiles, tree: Tree, leaves: Ints, values: Floats) -> Routed:
         original = tree.nodes.value.take(profiles.leaves, axis=0)
         shifts = sum(distance(values.take(each, axis=0), original) for each in leaves)
         return cls(leaves.astype(np.min_scalar_type(len(values))), values, np.asarray(shifts))

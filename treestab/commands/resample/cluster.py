@@ -5,14 +5,11 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from treestab.errors import InputError
 from treestab.version import __version__
 from treestab.work import report_progress
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # how long the cluster may be without a worker
@@ -20,7 +17,7 @@ POLL_SECONDS = 0.5
 QUEUED = 4  # items for each of the cluster's threads
 
 
-def on_cluster(
+def on_cluster[Item, Outcome](
     address: str, task: Callable[[Item], Outcome], items: Sequence[Item], activity: str
 ) -> Iterator[Outcome]:
     """`map(task, items)`. The task, which holds the data, travels once to each worker."""
@@ -55,7 +52,7 @@ class _NoWorkers(Exception):
     """None has come in WORKER_SECONDS."""
 
 
-def _outcomes(
+def _outcomes[Item, Outcome](
     client: Any, task: Callable[[Item], Outcome], items: Sequence[Item]
 ) -> Iterator[Outcome]:
     """Check the workers, send the task, and keep a few items under way on each thread."""

@@ -27,7 +27,7 @@ class Sampler:
     exposure: Floats | float
 
     @classmethod
-    def of(cls, data: Dataset, training: Training, resampling: Resampling) -> "Sampler":
+    def of(cls, data: Dataset, training: Training, resampling: Resampling) -> Sampler:
         """Fill in the defaults that depend on the data, and number the units."""
         if resampling.method == "subsample" and resampling.fraction is None:
             resampling = replace(resampling, fraction=DEFAULT_FRACTION)

@@ -135,7 +135,7 @@ class ResampleResult(Result):
     def has_every_split(self) -> bool:
         return len(self.sample_splits) == int((self.leaf_counts - 1).sum())
 
-    def splits_frame(self) -> "pd.DataFrame":
+    def splits_frame(self) -> pd.DataFrame:
         """Every split of every sample's tree: what `--splits --format csv` prints."""
         return replace(self, lists_splits=True).to_frame()
 

@@ -65,7 +65,7 @@ class SampleSplits(NamedTuple):
         pairs: Pairs,
         first_sample: int,
         orderings: Orderings,
-    ) -> "SampleSplits":
+    ) -> SampleSplits:
         """Keep these split nodes of a forest. `pairs` is its comparison with the original."""
         nodes, original = forest.nodes, np.full(len(forest.nodes), NONE, dtype=np.int32)
         original[pairs.node] = pairs.original

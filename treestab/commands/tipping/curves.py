@@ -30,7 +30,7 @@ class Sides(Columnar):
     precedence: Ints  # the lowest wins a tie
 
     @classmethod
-    def of(cls, probe: Probe, ordering: int, low: Ints, moved: Floats) -> "Sides":
+    def of(cls, probe: Probe, ordering: int, low: Ints, moved: Floats) -> Sides:
         """The left of each of an ordering's cuts, and then the right. `low` is `Cuts.low`."""
         precedence = probe.fitted.training.orderings.precedence(np.array(ordering), low)
         return cls(

@@ -62,7 +62,7 @@ class Disturbance:
     @classmethod
     def of(
         cls, approved: Tree, steps: tuple[Step, ...], rows: Predictions, weights: Floats
-    ) -> "Disturbance":
+    ) -> Disturbance:
         """How much a later tree, reached by these steps, departs from the approved one."""
         is_split = approved.nodes.is_split
         standing = sum(
@@ -194,6 +194,8 @@ def _approved_splits(
 
 def _with_levels_of(approved: Dataset, today: Dataset) -> Dataset:
     """Today's rows with the approved levels and classes too, so that no rule loses one."""
-    predictors = tuple(map(Column.with_levels_of, today.predictors, approved.predictors))
+    predictors = tuple(
+        map(Column.with_levels_of, today.predictors, approved.predictors, strict=True)
+    )
     response = today.response.with_levels_of(approved.response)
     return replace(today, predictors=predictors, response=response)

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from treestab.data.cells import Cells
 from treestab.data.dataset import Origin
@@ -30,7 +30,7 @@ class Shaped(Protocol):
     def shape(self) -> tuple[int, ...]: ...
 
 
-Source: TypeAlias = str | os.PathLike[str] | Shaped | Joined
+type Source = str | os.PathLike[str] | Shaped | Joined
 
 _OTHER_FORMATS = {
     "an ARFF": rb"(?i)(?:[ \t]*(?:%.*)?\r?\n)*@relation\s",

@@ -45,7 +45,7 @@ class _File:
     separator: str = _NO_SEPARATOR
 
     @classmethod
-    def of(cls, data: bytes) -> "_File":
+    def of(cls, data: bytes) -> _File:
         """The lines, less the empty ones at the end."""
         byte, found = np.frombuffer(data, np.uint8), []
         for start in range(0, len(data), _BLOCK):

@@ -62,7 +62,7 @@ class Axis(NamedTuple):
         values: Floats | Sequence[float],
         is_date: bool = False,
         whole: bool = False,
-    ) -> "Axis":
+    ) -> Axis:
         low, high = np.clip([np.min(values), np.max(values)], -LARGEST, LARGEST).tolist()
         room = max(0.05 * (high - low) or 0.1 * abs(low) or 1.0, 1 / LARGEST, 1e-14 * abs(low))
         return cls(title, low - room, high + room, is_date, whole)

@@ -34,7 +34,7 @@ class Cases(NamedTuple):
     target: Floats  # (components, rows): a number, a rate, or a 1 for the row's class
     weight: Floats | None
 
-    def take(self, rows: Ints) -> "Cases":
+    def take(self, rows: Ints) -> Cases:
         weight = None if self.weight is None else self.weight.take(rows, mode="wrap")
         return Cases(self.target.take(rows, axis=1, mode="wrap"), weight)
 
@@ -90,10 +90,10 @@ class Extremes(NamedTuple):
     residuals: Floats  # weighted residuals that may go
     deviations: Floats  # residuals per unit of weight that may stay
 
-    def take(self, nodes: Ints) -> "Extremes":
+    def take(self, nodes: Ints) -> Extremes:
         return Extremes(*(np.take(extreme, nodes, axis=-2) for extreme in self))
 
-    def per_cut(self, nodes: Ints) -> "Extremes":
+    def per_cut(self, nodes: Ints) -> Extremes:
         """For a flat list of cuts in these nodes."""
         return Extremes(*(extreme[..., 0] for extreme in self.take(nodes)))
 
@@ -149,7 +149,7 @@ class Loss(ABC):
             raise InputError(f"--power goes with --loss tweedie, not with --loss {self.name}.")
 
     @property
-    def by_sums(self) -> "MeanLoss | None":
+    def by_sums(self) -> MeanLoss | None:
         """This loss, if sums over a side's rows are all that it needs. They allow shortcuts."""
         return None
 
@@ -203,7 +203,7 @@ class Loss(ABC):
     def slope(self, target: Floats, prediction: Floats) -> Floats:
         """The derivative of `row_loss` in each component of the prediction."""
 
-    def bin_bounds(self, terms: int) -> "Callable[[ScreenedRows], BinBounds] | None":
+    def bin_bounds(self, terms: int) -> Callable[[ScreenedRows], BinBounds] | None:
         """What lets the screen pass over hopeless orderings, where the search sums so many terms.
 
         It is only a shortcut, so a loss need not have one.

@@ -73,7 +73,7 @@ class Entropy(MeanLoss):
                 )
         return np.asarray(gain + rise / BIT)
 
-    def bin_bounds(self, terms: int) -> "type[_ByClasses]":
+    def bin_bounds(self, terms: int) -> type[_ByClasses]:
         return _ByClasses
 
     def row_loss(self, target: Floats, prediction: Floats) -> Floats:

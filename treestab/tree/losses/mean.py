@@ -30,7 +30,7 @@ class MeanLoss(Loss):
     """
 
     @property
-    def by_sums(self) -> "MeanLoss":
+    def by_sums(self) -> MeanLoss:
         return self
 
     @abstractmethod

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from treestab.tree.search.levels import LevelOrder
 from treestab.tree.search.subsets import SubsetScans
 from treestab.tree.training import Training
 
-Found = TypeVar("Found")
 # Counting beats sorting with this many rows to a distinct value, in a node at least this large.
 ROWS_PER_VALUE, FEWEST_COUNTED = 6, 512
 SORTED, COUNTED, SORTED_LEVELS, COUNTED_LEVELS, SUBSETS = range(5)
@@ -74,7 +72,7 @@ class Candidates:
         left, right = self._scans.both_sums(self._batch.term(per_entry))
         return self._by_scan(left), self._by_scan(right)
 
-    def measure(self, figure: Callable[[Scans, PaddedStatistics], Found]) -> Found:
+    def measure[Found](self, figure: Callable[[Scans, PaddedStatistics], Found]) -> Found:
         """Let a loss work out something of its own from these scans."""
         return figure(self._scans, self._batch.statistics)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from treestab.tree.search.candidates import COUNTED, COUNTED_LEVELS, SUBSETS, Ca
 from treestab.tree.training import Frontier, Training
 from treestab.work import in_parallel
 
-Found = TypeVar("Found")
 OWN_BATCH_COST = 3  # a scan that needs its own copy of a node costs this many that share one
 OWN_BATCH_CELLS = 1 << 15  # a node whose scans have this many is worth a batch of its own
 FEW_VALUES = 64
@@ -35,7 +33,7 @@ def candidates_of(frontier: Frontier, node: int, ordering: int) -> Candidates:
     return Candidates(Batch(frontier, np.array([node]), having=having), np.array([[ordering]]))
 
 
-def each_scan(
+def each_scan[Found](
     frontier: Frontier,
     is_wanted: Bools,
     visit: Callable[[Candidates], Found],
@@ -78,7 +76,9 @@ def each_scan(
     return list(chain.from_iterable(found))
 
 
-def scan_along(batch: Batch, orderings: Ints, visit: Callable[[Candidates], Found]) -> list[Found]:
+def scan_along[Found](
+    batch: Batch, orderings: Ints, visit: Callable[[Candidates], Found]
+) -> list[Found]:
     """Visit the candidates of every node in a batch along each of these orderings."""
     training, parts = batch.training, []
     kinds = kinds_of(training, orderings, batch.width)
@@ -94,6 +94,8 @@ def scan_along(batch: Batch, orderings: Ints, visit: Callable[[Candidates], Foun
     return share_out(lambda part: visit(Candidates(batch, part)), parts, batch.is_large)
 
 
-def share_out(task: Callable[[Ints], Found], plan: Sequence[Ints], is_large: bool) -> list[Found]:
+def share_out[Found](
+    task: Callable[[Ints], Found], plan: Sequence[Ints], is_large: bool
+) -> list[Found]:
     """`map`, on threads if there is enough work to pay for them."""
     return list(in_parallel(task, plan) if is_large else map(task, plan))

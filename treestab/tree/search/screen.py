@@ -17,7 +17,7 @@ ROWS_PER_BIN = 16  # finer bins would cost more to bound than they save in sorti
 ROUNDING = 1e-6
 
 
-def screen_for(batch: Batch, orderings: int) -> "Screen | None":
+def screen_for(batch: Batch, orderings: int) -> Screen | None:
     """A screen, if the loss has one and it is likely to pay."""
     bits = min((batch.width // ROWS_PER_BIN).bit_length() - 1, batch.training.orderings.bin_bits)
     if orderings < FEWEST_ORDERINGS or bits < BAND_BITS or not batch.has_even_weights:
