@@ -168,6 +168,12 @@ class Dataset(Records):
             groups=taken(self.groups),
         )
 
+    def with_levels_of(self, other: Dataset) -> Dataset:
+        """With the levels and classes of another table too, which has the same columns."""
+        predictors = map(Column.with_levels_of, self.predictors, other.predictors, strict=True)
+        response = self.response.with_levels_of(other.response)
+        return replace(self, predictors=tuple(predictors), response=response)
+
     def modelled(self) -> list[Column]:
         """Every column that the fit depends on, the predictors first."""
         others = (self.weight, self.exposure, self.response)

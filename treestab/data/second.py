@@ -98,11 +98,7 @@ def with_shared_levels(first: Dataset, second: Dataset) -> tuple[Dataset, Datase
         labels = data.labels
         if labels and first.labels and second.labels:
             labels = labels.recode(tuple(dict.fromkeys(first.labels.levels + second.labels.levels)))
-        predictors = tuple(
-            map(Column.with_levels_of, data.predictors, other.predictors, strict=True)
-        )
-        response = data.response.with_levels_of(other.response)
-        return replace(data, predictors=predictors, response=response, labels=labels, whole=None)
+        return replace(data.with_levels_of(other), labels=labels, whole=None)
 
     return shared(first, second), shared(second, first)
 

@@ -17,7 +17,7 @@ from treestab.analysis.view import TreeView
 from treestab.arrays import Floats
 from treestab.commands.update.contest import Contest, defend
 from treestab.commands.update.experience import Experience, LeafExperience, SplitExperience
-from treestab.data.dataset import Column, Dataset
+from treestab.data.dataset import Dataset
 from treestab.options.declare import flag
 from treestab.options.gates import Gates
 from treestab.options.model import Model
@@ -125,7 +125,7 @@ class UpdateResult(TreeDiff, TreeResult):
 
 def update(approved: SavedTree, today: Dataset, keep: float) -> UpdateResult:
     """Defend the approved tree on today's rows, and set the outcome beside a plain refit."""
-    data = _with_levels_of(approved.columns, today)
+    data = today.with_levels_of(approved.columns)  # so that no rule loses a level
     plain = Fitted.of(data, approved.model)
     before = SavedView(approved.structure(data, plain.training.orders), data)
     experience = Experience(before.structure, data, plain.training)
@@ -190,12 +190,3 @@ def _approved_splits(
         assert split
         challenger, lead = contests.get(path, Contest())
         yield ApprovedSplit(path, split, OUTCOMES[changes.get(path)], challenger, lead, today)
-
-
-def _with_levels_of(approved: Dataset, today: Dataset) -> Dataset:
-    """Today's rows with the approved levels and classes too, so that no rule loses one."""
-    predictors = tuple(
-        map(Column.with_levels_of, today.predictors, approved.predictors, strict=True)
-    )
-    response = today.response.with_levels_of(approved.response)
-    return replace(today, predictors=predictors, response=response)
