@@ -4,10 +4,11 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import orjson
+lazy import pandas as pd
 
 from treestab.analysis.leaks import Leak, likely_leaks
 from treestab.analysis.tables import Steps, Table, as_source
@@ -23,9 +24,7 @@ from treestab.options.spelling import errors_in_python
 from treestab.tree.losses import loss_for, needs_of
 from treestab.tree.losses.base import Words
 from treestab.work import threads
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from treestab.render.formats import render, to_frame
 
 ROUNDING = 1e-12  # of the largest response: a shift this small is no shift
 # Stands for None where the call's own options decide, as they do for `check`. A type checker then
@@ -122,8 +121,6 @@ class Result:
 
     def to_frame(self) -> pd.DataFrame:
         """What `--format csv` prints, with text as it was read. A frame's rows keep their index."""
-        from treestab.render.formats import to_frame
-
         return to_frame(self)
 
     def to_text(self, *, full: bool = False) -> str:
@@ -142,8 +139,6 @@ class Result:
         return self._as("notebook")
 
     def _as(self, form: str, full: bool = False) -> str:
-        from treestab.render.formats import render
-
         return b"".join(render(self, form, full=full)).decode()
 
     def read_rows(self, source: Table) -> Records:

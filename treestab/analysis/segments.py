@@ -12,6 +12,7 @@ from treestab.analysis.fitted import Fitted
 from treestab.analysis.splits import Value, value_of
 from treestab.arrays import Bools, Floats, ratio
 from treestab.tree.training import Frontier
+lazy from treestab.render import reprs
 
 NORMAL_QUANTILE = 1.96
 # The 97.5% point of Student's t by its degrees of freedom, from the most to the fewest.
@@ -35,8 +36,6 @@ class Segment:
     high: Value | None
 
     def __repr__(self) -> str:
-        from treestab.render import reprs
-
         return reprs.of_segment(self)
 
 

@@ -8,6 +8,7 @@ from treestab.arrays import Floats
 from treestab.data.dataset import Column, Dataset, Kind
 from treestab.tree.forest import Forest
 from treestab.tree.rules import LEFT, NONE, RIGHT, STAYS, UNSEEN, LevelOrders, Rules
+lazy from treestab.render import reprs
 
 Value = float | dict[str, float]  # a prediction: a number, or each class's share
 Levels = tuple[str | None, ...]  # None is the missing level
@@ -32,8 +33,6 @@ class Split:
     surrogates: tuple[Surrogate, ...] = ()  # in the order in which they are tried
 
     def __repr__(self) -> str:
-        from treestab.render import reprs
-
         return reprs.of_split(self)
 
 

@@ -17,6 +17,7 @@ from treestab.tree.cuts import Cuts
 from treestab.tree.forest import Predictors
 from treestab.tree.rules import NONE
 from treestab.tree.tree import Tree
+lazy from treestab.render import reprs
 
 NEAR_PRUNING = 1.25  # a split is near pruning if a rule this much stricter would remove it
 CELLS_AT_ONCE = 1 << 17  # rows times classes; more would not stay in the processor's cache
@@ -44,8 +45,6 @@ class Node:
     unsearched: bool = False  # whether a subset of levels that was not tried could be the rival
 
     def __repr__(self) -> str:
-        from treestab.render import reprs
-
         return reprs.of_node(self)
 
 
@@ -102,8 +101,6 @@ class TreeView:
         return iter(self.nodes)
 
     def __repr__(self) -> str:
-        from treestab.render import reprs
-
         return reprs.of_tree(self)
 
     @property

@@ -11,6 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout
 from typing import Any, TextIO
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress
+
 from treestab.errors import InputError
 from treestab.plain import inert_in_logs, visible
 from treestab.work import watching
@@ -114,9 +117,6 @@ def _progress_bar() -> Iterator[None]:
 
     def update(activity: str, share: float) -> None:
         if not shown and time.monotonic() - started > PATIENCE:
-            from rich.console import Console
-            from rich.progress import Progress
-
             bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
             shown.extend([bar, bar.add_task(activity, total=1)])
         if shown:

@@ -13,6 +13,7 @@ from treestab.cli.settings_file import beside, find_table
 from treestab.errors import InputError
 from treestab.files import start_of, write_atomically
 from treestab.options.gates import JUDGED_BY
+lazy from treestab.render.junit_file import junit_for_error
 
 
 def report_in_junit(arguments: Sequence[str], message: str) -> None:
@@ -20,8 +21,6 @@ def report_in_junit(arguments: Sequence[str], message: str) -> None:
     command = next(iter(arguments), "")
     with suppress(InputError, OSError, click.UsageError):
         if (name := _junit_file(command, arguments[1:])) and _may_be_replaced(Path(name)):
-            from treestab.render.junit_file import junit_for_error
-
             write_atomically(Path(name), [junit_for_error(command, message)])
 
 

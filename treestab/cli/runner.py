@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -19,9 +18,12 @@ from treestab.files import holds_a_tree, refuse_to_overwrite, write_atomically
 from treestab.options.declare import declarations
 from treestab.options.gates import JUDGED_BY
 from treestab.options.running import ENDINGS, FORMATS, Configuring, Printing, Running
-
-if TYPE_CHECKING:
-    from treestab.analysis.result import Result
+lazy from treestab.analysis.result import Result
+lazy from treestab.render.formats import render
+lazy from treestab.render.junit import to_junit
+lazy from treestab.render.terminal import to_text
+lazy from treestab.render.views.check import check
+lazy from treestab.render.views.intake import intake
 
 PASSED, BREACHED = 0, 1
 NOT_WRITTEN = (".pdf", ".xlsx", ".xls", ".docx", ".parquet", ".png", ".gz")
@@ -183,14 +185,7 @@ class Command(click.Command):
         return settings | flags
 
     def show(self, result: Result, printing: Printing) -> None:
-        from treestab.render.formats import render
-        from treestab.render.terminal import to_text
-        from treestab.render.views.check import check
-        from treestab.render.views.intake import intake
-
         if printing.junit:
-            from treestab.render.junit import to_junit
-
             write_atomically(Path(printing.junit), [to_junit(result)])
         output, full = None if printing.output == "-" else printing.output, printing.full
         form = printing.format or ENDINGS.get(Path(output or "").suffix.lower(), "text")

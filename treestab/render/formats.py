@@ -1,7 +1,8 @@
 """The way in to every format. Each is imported only when it is wanted, to keep start-up short."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from treestab.analysis.result import Result
 from treestab.gates.judge import advice
@@ -10,9 +11,14 @@ from treestab.render.spelling import spelled_for
 from treestab.render.views import body
 from treestab.render.views.check import check
 from treestab.render.views.intake import intake
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from treestab.render.ci import to_annotations
+lazy from treestab.render.export import table
+lazy from treestab.render.export.columns import INDEX
+lazy from treestab.render.html.page import to_html
+lazy from treestab.render.machine import to_csv, to_json
+lazy from treestab.render.markdown import to_markdown
+lazy from treestab.render.sql import to_sql
+lazy from treestab.render.terminal import to_text
 
 
 def render(
@@ -20,28 +26,16 @@ def render(
 ) -> Iterable[bytes]:
     """UTF-8, in pieces."""
     if form in ("json", "csv"):
-        from treestab.render.machine import to_csv, to_json
-
         return to_json(result) if form == "json" else to_csv(result)
     if form == "github":
-        from treestab.render.ci import to_annotations
-
         text = to_annotations(result, advice(result) if result.check is None else ())
     elif form in ("html", "notebook"):
-        from treestab.render.html.page import to_html
-
         text = to_html(result, full, whole_page=form == "html")
     elif form == "sql":
-        from treestab.render.sql import to_sql
-
         text = to_sql(result)
     elif form == "markdown":
-        from treestab.render.markdown import to_markdown
-
         text = to_markdown(document(result, full))
     else:
-        from treestab.render.terminal import to_text
-
         text = to_text(document(result, full), width, colour)
     return [text.encode()]
 
@@ -52,17 +46,10 @@ def document(result: Result, full: bool) -> list[Block]:
 
 
 def check_in_words(result: Result) -> str:
-    from treestab.render.terminal import to_text
-
     return to_text(spelled_for(result, check(result))).rstrip()
 
 
 def to_frame(result: Result) -> pd.DataFrame:
-    import pandas as pd
-
-    from treestab.render.export import table
-    from treestab.render.export.columns import INDEX
-
     columns = table(result)
     index = columns.pop(INDEX, None)
     return pd.DataFrame(columns, index=index)

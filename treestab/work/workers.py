@@ -15,6 +15,12 @@ from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import multiprocessing
+lazy import tempfile
+lazy from multiprocessing import resource_tracker
+
+lazy import joblib
+lazy from joblib.externals import loky
 
 from treestab.errors import InputError
 
@@ -58,11 +64,6 @@ class Workers:
         wanted, self._wanted = self._wanted, 0
         if not wanted:
             return
-        import multiprocessing
-        import tempfile
-
-        from joblib.externals import loky
-
         wanted = min(wanted, loky.cpu_count() - 1)  # which knows a container's quota
         if not wanted or multiprocessing.current_process().daemon:  # a daemon may have no children
             return
@@ -87,8 +88,6 @@ class Workers:
     @contextmanager
     def sharing(self, task: Callable[[Any], Any]) -> Iterator[SharedTask]:
         """Write the task once, for all the workers."""
-        import joblib
-
         self._tasks += 1
         path = Path(self._folder, f"task-{self._tasks}")
         try:
@@ -123,8 +122,6 @@ def _interrupts_held() -> Iterator[None]:
     """Processes started here inherit the mask, so Ctrl-C is quiet even while they import."""
     with ExitStack() as stack:
         if os.name == "posix":
-            from multiprocessing import resource_tracker
-
             resource_tracker.ensure_running()  # starting it later would clear the mask
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
@@ -150,8 +147,6 @@ def _settle_in(parent: int, folder: str) -> None:
 
 @lru_cache(maxsize=1)
 def _task_in(path: Path) -> Any:
-    import joblib
-
     return joblib.load(path, mmap_mode="c")
 
 

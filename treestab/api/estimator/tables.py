@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+lazy import narwhals as nw
 
 from treestab.analysis.tables import Table, as_source, is_series
 from treestab.data.load import Joined, Source, as_frame
@@ -101,8 +102,6 @@ class Preprocessing:
         if isinstance(given, np.ndarray | list):
             return inputs if is_named else inputs.to_numpy()
         if self.steps and not isinstance(source := as_source(given), pd.DataFrame):
-            import narwhals as nw
-
             table = nw.from_native(cast(Any, source), eager_only=True, pass_through=True)
             if isinstance(table, nw.DataFrame) and set(self.inputs) <= set(table.columns):
                 return table.select(list(self.inputs)).to_native()

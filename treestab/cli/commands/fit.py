@@ -1,16 +1,12 @@
 """`treestab fit`."""
 
-from typing import TYPE_CHECKING
-
 import treestab
 from treestab.cli import console, memory
 from treestab.cli.options import declared
 from treestab.cli.runner import Command
 from treestab.options.fit import Fitting
 from treestab.options.running import Printing
-
-if TYPE_CHECKING:
-    from treestab.analysis.result import Result
+lazy from treestab.analysis.result import Result
 
 
 class Fit(Command):

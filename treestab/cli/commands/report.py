@@ -1,7 +1,6 @@
 """`treestab report`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import treestab
 from treestab.cli import console
@@ -12,9 +11,7 @@ from treestab.options.resample import Resampling
 from treestab.options.running import Printing
 from treestab.options.tipping import Tipping
 from treestab.options.tune import Tuning
-
-if TYPE_CHECKING:
-    from treestab.analysis.result import Result
+lazy from treestab.analysis.result import Result
 
 
 class Report(Command):

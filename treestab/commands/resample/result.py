@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from treestab.analysis import subjects
 from treestab.analysis.fitted import Fitted
@@ -25,9 +25,6 @@ from treestab.options.model import DEPTH_LIMIT
 from treestab.options.resample import Resampling
 from treestab.tree.rules import NONE
 from treestab.work import in_processes, start_workers
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ACTIVITY = "Resampling"
 MOST_SPLITS_KEPT = 250_000  # of all the samples' trees together, unless --splits asks for them all

@@ -21,6 +21,7 @@ from treestab.data.source.frames import Joined, as_frame, read_frame, read_parqu
 from treestab.data.table import Table, check_limit
 from treestab.errors import InputError
 from treestab.options.reading import Reading
+lazy from treestab.data.source.workbook import read_workbook
 
 
 class Shaped(Protocol):
@@ -105,8 +106,6 @@ def _unpack(raw: bytes) -> bytes:
 
 def _read_table(raw: bytes, reading: Reading) -> Table:
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from treestab.data.source.workbook import read_workbook
-
         return read_workbook(raw, reading)
     if raw.startswith(b"PAR1") and b"\0" in raw:
         return read_parquet(raw)

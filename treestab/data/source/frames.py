@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy import narwhals as nw
+lazy from pyarrow import parquet
 
 from treestab.data.cells import Cells
 from treestab.data.layout import name_columns
@@ -38,8 +40,6 @@ def as_frame(source: Any) -> pd.DataFrame | None:
         array = np.asanyarray(source, dtype=object if isinstance(source, list) else None)
         if array.ndim == 2:
             return pd.DataFrame(array).infer_objects().add_prefix("x")  # scikit-learn's names
-    import narwhals as nw
-
     table = nw.from_native(source, eager_only=True, pass_through=True)
     if not isinstance(table, nw.DataFrame):
         raise InputError(
@@ -83,8 +83,6 @@ def read_frame(frame: pd.DataFrame) -> Table:
 
 
 def read_parquet(raw: bytes) -> Table:
-    from pyarrow import parquet
-
     try:
         file = parquet.ParquetFile(pa.py_buffer(raw))
         about = file.metadata
