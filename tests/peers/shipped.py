@@ -2,14 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pytest
-import sklearn
-
-VERSION = tuple(map(int, sklearn.__version__.split(".")[:2]))
-
-
-def needs_sklearn(*oldest):
-    return pytest.mark.skipif(oldest > VERSION, reason="older versions search wrongly here")
 
 
 def hard_rows(estimator, table):
@@ -25,8 +17,7 @@ def hard_rows(estimator, table):
         single = _with_neighbours(np.float32([tree.threshold[node]])).astype(float)
         edges = np.array([tree.threshold[node], *single, *(single[1:] + single[:-1]) / 2])
         edges = _with_neighbours(edges[np.abs(edges) < 1e30])
-        if estimator.criterion != "absolute_error" or VERSION >= (1, 9):
-            edges = np.append(edges, np.nan)
+        edges = np.append(edges, np.nan)
         rows = np.tile(cells[first_row[node]], (len(edges), 1))
         rows[:, tree.feature[node]] = edges
         moved.append(rows)

@@ -9,7 +9,6 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
 
 import treestab
-from tests.peers.shipped import VERSION, needs_sklearn
 from treestab.options.model import DEPTH_LIMIT, Model
 
 STEPS = pd.DataFrame(
@@ -81,6 +80,7 @@ def test_a_max_features_that_means_all_is_taken(max_features):
         (DecisionTreeRegressor(max_features=0.9), "max_features=0.9"),
         (DecisionTreeRegressor(max_features="sqrt"), "max_features='sqrt'"),
         (DecisionTreeClassifier(class_weight={0: 0}), "class_weight={0: 0}"),
+        (DecisionTreeRegressor(monotonic_cst=np.array([1, 0])), "monotonic_cst="),
         (DecisionTreeRegressor().fit(X, X), "2 responses"),
         (GridSearchCV(DecisionTreeRegressor(), {}), "Fit it first"),
         (RandomForestRegressor(), "not RandomForestRegressor"),
@@ -93,16 +93,10 @@ def test_what_cannot_be_honoured_is_refused_by_name(estimator, named):
     assert named in str(refusal.value)
 
 
-@pytest.mark.skipif(VERSION < (1, 4), reason="it has no monotonic constraints")
-def test_a_monotonic_constraint_is_refused():
-    with pytest.raises(treestab.InputError, match="monotonic_cst="):
-        treestab.fit(STEPS, like=DecisionTreeRegressor(monotonic_cst=np.array([1, 0])))
-
-
 def test_too_old_a_version_is_refused(monkeypatch):
     estimator = fitted(STEPS)
-    monkeypatch.setattr("sklearn.__version__", "1.2.2")
-    with pytest.raises(treestab.InputError, match=r"scikit-learn 1\.3 or later"):
+    monkeypatch.setattr("sklearn.__version__", "1.8.0")
+    with pytest.raises(treestab.InputError, match=r"scikit-learn 1\.9 or later"):
         treestab.fit(STEPS, like=estimator)
 
 
@@ -206,18 +200,6 @@ def test_a_loss_too_small_for_scikit_learn_is_named():
     frame = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 0, 1e-9, 1e-9]})
     with pytest.raises(treestab.InputError, match=r"node root: .* so small a loss for zero"):
         treestab.fit(frame, like=fitted(frame))
-
-
-@needs_sklearn(1, 8)
-def test_an_old_version_is_suspected_first_where_there_are_gaps(monkeypatch):
-    table = STEPS.assign(z=[3, 7, np.nan, 4, 6, 1, 5, 2])
-    estimator = fitted(table, max_depth=1).set_params(max_depth=2)
-    monkeypatch.setattr("sklearn.__version__", "1.7.2")
-    with pytest.raises(treestab.InputError, match=r"1\.7 does not always .* missing values"):
-        treestab.fit(table, like=estimator)
-    with pytest.raises(treestab.InputError, match=r"1\.8 or later") as refusal:
-        treestab.fit(table.assign(y=STEPS["y"] + 1), like=estimator)
-    assert "response" not in str(refusal.value)
 
 
 def test_a_split_without_gain_that_was_left_out_is_named():

@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler, TargetEnc
 from sklearn.tree import DecisionTreeClassifier
 
 import treestab
-from tests.peers.shipped import VERSION, assert_predicts_alike
+from tests.peers.shipped import assert_predicts_alike
 from tests.peers.test_estimator_tables import NUMBERS, X, Y, tree
 
 
@@ -81,8 +81,7 @@ def test_sql_is_given_only_for_a_preprocessed_table(scaler):
 
 
 def encoding(seed, last, **settings):
-    folds = {"cv": KFold(5, shuffle=True, random_state=seed)}
-    encoder = TargetEncoder(**settings, **({"random_state": seed} if VERSION < (1, 9) else folds))
+    encoder = TargetEncoder(**settings, cv=KFold(5, shuffle=True, random_state=seed))
     columns = make_column_transformer((encoder, ["species", "island"]), remainder="passthrough")
     return make_pipeline(columns, StandardScaler(), last)
 

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treestab
-from tests.peers.shipped import assert_predicts_alike, hard_rows, needs_sklearn
+from tests.peers.shipped import assert_predicts_alike, hard_rows
 
 ORDINARY = [
     {"max_depth": 3},
@@ -56,7 +56,6 @@ def test_class_weights_multiply_the_weights_of_rows(criterion, class_weight):
     assert_followed(DecisionTreeClassifier(criterion=criterion, **settings), X, y, X.index % 4)
 
 
-@needs_sklearn(1, 9)
 @pytest.mark.parametrize("criterion", ["squared_error", "absolute_error", "poisson"])
 def test_gaps_go_where_the_estimator_sends_them(criterion):
     X, y = table("diabetes")

@@ -25,8 +25,7 @@ from treestab.tree.training import Training
 
 CLONE = "To analyse the tree that its settings give here, pass sklearn.base.clone() of the tree"
 SEED_IT = (
-    "Seed its folds, as with cv=KFold(5, shuffle=True, random_state=0), or random_state=0 before "
-    "scikit-learn 1.9, and fit the pipeline again."
+    "Seed its folds, as with cv=KFold(5, shuffle=True, random_state=0), and fit the pipeline again."
 )
 
 
@@ -174,12 +173,10 @@ class Estimator:
         shipped = Shipped(self._tree, self._columns, data)
         training = Training.prepare(data, model, shipped.followed)
         if reason := shipped.other_data(training):
-            if fault := shipped.known_fault():
-                reason = f"{fault}, and make sure that this is its training data"
             raise self._mismatch(f"The estimator's tree does not match this data: {reason}.")
         fitted = shipped.fit(training)
         if difference := shipped.first_difference(fitted):
-            reason = shipped.known_fault() or shipped.why_they_part(fitted, *difference)
+            reason = shipped.why_they_part(fitted, *difference)
             raise self._mismatch(
                 "treestab's tree parts from the fitted estimator's at node "
                 f"{fitted.tree.paths[difference[0]]}: {reason}."

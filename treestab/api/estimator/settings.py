@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from treestab.api.estimator.wrappers import version
 from treestab.arrays import Ints
 from treestab.data.dataset import Column, Dataset
 from treestab.errors import InputError
@@ -30,7 +29,7 @@ def plain_settings(tree: Any) -> dict[str, Any]:
         raise _refusal(tree, "splitter")
     if tree.criterion not in LOSSES:
         raise _refusal(tree, "criterion")
-    if np.any(getattr(tree, "monotonic_cst", None)):
+    if np.any(tree.monotonic_cst):
         raise _refusal(tree, "monotonic_cst")
     if getattr(tree, "n_outputs_", 1) > 1:
         raise InputError(f"The estimator has {tree.n_outputs_} responses, and treestab takes one.")
@@ -72,11 +71,7 @@ def settings_for(tree: Any, data: Dataset) -> dict[str, Any]:
         # 0.07 * 100 is a hair above 7, and scikit-learn then asks for 8. We would forgive that.
         settings["min_weight"] = float(ceil(least)) if (weights % 1 == 0).all() else least
     if tree.min_impurity_decrease:
-        # Friedman's improvement used to be a total, where the others are per unit of weight.
-        is_total = tree.criterion == "friedman_mse" and version() < (1, 9)
-        settings["min_decrease"] = float(
-            tree.min_impurity_decrease / (weights.sum() if is_total else 1)
-        )
+        settings["min_decrease"] = float(tree.min_impurity_decrease)
     return settings
 
 

@@ -14,7 +14,6 @@ from treestab.api.estimator.following import (
     with_branch,
 )
 from treestab.api.estimator.settings import class_codes
-from treestab.api.estimator.wrappers import version
 from treestab.arrays import Bools, Floats, Ints, stable_order
 from treestab.data.dataset import Dataset
 from treestab.data.table import matching_names
@@ -144,22 +143,6 @@ class Shipped:
                 "data have changed since it was fitted"
             )
         return "its split is not the best for these rows, so the data or its settings have changed"
-
-    def known_fault(self) -> str | None:
-        """A fault of this version of scikit-learn that may have shaped the tree."""
-        criterion = self._estimator.criterion
-        if any(np.isnan(column.values).any() for column in self._columns):
-            case, mended = "with missing values", (1, 9) if criterion == "poisson" else (1, 8)
-        elif criterion == "absolute_error":
-            case, mended = "under absolute error", (1, 8)
-        else:
-            return None
-        if version() >= mended:
-            return None
-        return (
-            f"scikit-learn {version()[0]}.{version()[1]} does not always find the best split "
-            f"{case}. Fit it again with {mended[0]}.{mended[1]} or later"
-        )
 
     def _values(self, nodes: Ints) -> Floats:
         """What its nodes predict, with classes in our order: (nodes, components)."""

@@ -5,10 +5,10 @@ from typing import Any
 
 from treestab.errors import InputError
 
-OLDEST = (1, 3)
+OLDEST = (1, 9)  # earlier ones do not always find the best split
 
 
-def version() -> tuple[int, int]:
+def _version() -> tuple[int, int]:
     """Of scikit-learn, which whoever made the model has already imported."""
     major, minor = sys.modules["sklearn"].__version__.split(".")[:2]
     return int(major), int(minor)
@@ -33,7 +33,7 @@ def unwrap(model: Any) -> tuple[list[Any], Any]:
             "like takes 'rpart', 'sklearn', a scikit-learn tree, a Pipeline that ends in one or a "
             f"fitted search for one, not {type(model).__name__}."
         )
-    if version() < OLDEST:
+    if _version() < OLDEST:
         raise InputError(
             f"like needs scikit-learn {OLDEST[0]}.{OLDEST[1]} or later. Upgrade it, and fit again."
         )
