@@ -93,6 +93,38 @@ def test_what_cannot_be_honoured_is_refused_by_name(estimator, named):
     assert named in str(refusal.value)
 
 
+LEVELS = pd.DataFrame({"c": np.arange(40) % 4, "y": np.arange(40) % 2 * 5.0})
+
+
+@pytest.mark.parametrize("chosen", [[0], ["c"], [True], "from_dtype"])
+def test_native_categories_are_refused_and_the_advice_gives_their_split(chosen):
+    table = LEVELS.astype({"c": "category"}) if chosen == "from_dtype" else LEVELS
+    estimator = fitted(table, max_depth=1, categorical_features=chosen)
+    for like in (estimator, clone(estimator)):
+        with pytest.raises(treestab.InputError, match=r"categorical_features=.* categorical="):
+            treestab.fit(table, like=like)
+    advised = treestab.fit(table, like="sklearn", max_depth=1, categorical="c")
+    np.testing.assert_allclose(advised.predict(table), estimator.predict(table[["c"]]))
+
+
+def test_a_tree_that_found_no_categories_is_followed():
+    estimator = fitted(STEPS, categorical_features="from_dtype")
+    assert len(treestab.fit(STEPS, like=estimator).tree) == estimator.tree_.node_count
+
+
+def test_a_parameter_from_a_later_version_is_refused_unless_it_is_at_its_default():
+    class Later(DecisionTreeRegressor):
+        def __init__(self, smoothing=0.0):
+            super().__init__(max_depth=1)
+            self.smoothing = smoothing
+
+    assert len(treestab.fit(STEPS, like=Later(smoothing=0.5)).tree) == 3  # a user's own subclass
+    Later.__module__ = "sklearn.tree._classes"
+    assert len(treestab.fit(STEPS, like=Later()).tree) == 3
+    with pytest.raises(treestab.InputError, match=r"smoothing=0\.5"):
+        treestab.fit(STEPS, like=Later(smoothing=0.5))
+
+
 def test_too_old_a_version_is_refused(monkeypatch):
     estimator = fitted(STEPS)
     monkeypatch.setattr("sklearn.__version__", "1.8.0")

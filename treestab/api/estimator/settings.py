@@ -1,5 +1,6 @@
 """A scikit-learn tree's parameters as settings of ours."""
 
+from inspect import signature
 from math import ceil, log2, sqrt
 from numbers import Integral
 from typing import Any
@@ -21,18 +22,27 @@ LOSSES = {
     "log_loss": "entropy",
 }
 ROW_LIMITS = {"min_split": "min_samples_split", "min_leaf": "min_samples_leaf"}
+# The parameters that this module translates or refuses, and the seed, which only breaks ties.
+UNDERSTOOD = {
+    *ROW_LIMITS.values(),
+    "categorical_features",
+    "ccp_alpha",
+    "class_weight",
+    "criterion",
+    "max_depth",
+    "max_features",
+    "max_leaf_nodes",
+    "min_impurity_decrease",
+    "min_weight_fraction_leaf",
+    "monotonic_cst",
+    "random_state",
+    "splitter",
+}
 
 
 def plain_settings(tree: Any) -> dict[str, Any]:
     """The options that the tree's parameters give without a look at the data."""
-    if tree.splitter != "best":
-        raise _refusal(tree, "splitter")
-    if tree.criterion not in LOSSES:
-        raise _refusal(tree, "criterion")
-    if np.any(tree.monotonic_cst):
-        raise _refusal(tree, "monotonic_cst")
-    if getattr(tree, "n_outputs_", 1) > 1:
-        raise InputError(f"The estimator has {tree.n_outputs_} responses, and treestab takes one.")
+    _refuse_other_searches(tree)
     settings = {
         "like": "sklearn",
         "loss": LOSSES[tree.criterion],
@@ -130,6 +140,29 @@ def _columns_searched(max_features: Any, columns: int) -> int:
     if isinstance(max_features, str):
         return max(int(sqrt(columns) if max_features == "sqrt" else log2(columns)), 1)
     return max(int(max_features * columns), 1)
+
+
+def _refuse_other_searches(tree: Any) -> None:
+    """Refuse a tree that looks for its splits in a way that treestab does not."""
+    if tree.splitter != "best":
+        raise _refusal(tree, "splitter")
+    if tree.criterion not in LOSSES:
+        raise _refusal(tree, "criterion")
+    if np.any(tree.monotonic_cst):
+        raise _refusal(tree, "monotonic_cst")
+    if getattr(tree, "n_outputs_", 1) > 1:
+        raise InputError(f"The estimator has {tree.n_outputs_} responses, and treestab takes one.")
+    # A fitted tree knows whether the setting picked any column.
+    if getattr(tree, "is_categorical_", getattr(tree, "categorical_features", None)) is not None:
+        raise InputError(
+            f"{_refusal(tree, 'categorical_features')} For treestab's own splits of categories, "
+            "pass like='sklearn' with the tree's limits, and name the columns in categorical=."
+        )
+    # A later version may add a parameter. A subclass's own are not scikit-learn's business.
+    theirs = (kind for kind in type(tree).__mro__ if kind.__module__.startswith("sklearn.tree"))
+    for name, parameter in signature(next(theirs, type(tree))).parameters.items():
+        if name not in UNDERSTOOD and not np.array_equal(getattr(tree, name), parameter.default):
+            raise _refusal(tree, name)
 
 
 def _refusal(tree: Any, parameter: str) -> InputError:
