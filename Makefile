@@ -27,7 +27,7 @@ bench: .venv/.has-dev .venv/.has-bench
 
 .venv/.has-treestab: pyproject.toml
 	@echo "Installing treestab in .venv"
-	@$(PYTHON) -m venv .venv
+	@$(PYTHON) -m venv --clear .venv
 	@$(BIN)/python $(INSTALL) --editable .
 	@touch $@
 
